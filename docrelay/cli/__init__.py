@@ -1,0 +1,50 @@
+"""The `docrelay` command. Each subcommand is a module with `add_arguments` and `run`, imported when chosen."""
+
+import argparse
+import io
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from docrelay import __version__
+from docrelay.errors import InputError
+
+COMMANDS = {
+    "score": "score predictions against their seeds",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="docrelay",
+        usage="docrelay COMMAND [options]",
+        description=f"Measure how much a language model damages the documents delegated to it.\n\ncommands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="see `docrelay COMMAND --help`")
+    parser.add_argument("--version", action="version", version=f"docrelay {__version__}")
+    command = parser.parse_args(arguments[:1] or ["--help"]).command
+    return run_command(command, arguments[1:], prog=f"docrelay {command}")
+
+
+def run_command(command: str, arguments: Sequence[str] | None = None, prog: str | None = None) -> int:
+    """Exit status: 0 done, 1 done in part or a check failed, 2 bad input, 130 interrupted."""
+    module = import_module(f"{__name__}.{command}")
+    parser = argparse.ArgumentParser(prog=prog, description=module.__doc__)
+    module.add_arguments(parser)
+    options = parser.parse_args(arguments)
+    logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Documents hold more than a console may be able to show.
+    try:
+        return int(module.run(options))
+    except BrokenPipeError:
+        return 1
+    except (InputError, OSError) as error:
+        print(f"{parser.prog}: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Environments, and the places they are loaded from."""

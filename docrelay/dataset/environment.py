@@ -1,0 +1,170 @@
+"""An environment: a seed document, its reversible edits and its distractors."""
+
+import base64
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from docrelay.errors import InputError
+from docrelay.jsonl import Json
+from docrelay.limits import MAX_FILE_CHARS, MAX_FILES
+from docrelay.names import matches, stays_inside
+
+BINARY_PREFIX = "base64:"
+DISTRACTOR_FOLDER = "distractor_context"
+
+
+class _Open(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+
+class Prompt(_Open):
+    target_state: str
+    prompt: str
+
+
+class State(_Open):
+    state_id: str
+    context: list[str] | dict[str, Any]
+    solution_folder: str | None = None
+    prompts: list[Prompt] = []
+    semantic_operations: list[str] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The file names and wildcards that a document in this state has."""
+        return tuple(self.context)
+
+
+@dataclass(frozen=True)
+class EditPair:
+    state: State
+    forward: str
+    backward: str
+
+
+class Environment(_Open):
+    sample_id: str = Field(min_length=1)
+    sample_type: str = Field(min_length=1)
+    sample_name: str | None = None
+    states: list[State]
+    metadata: dict[str, Any] = {}
+    files: dict[str, str] = Field(max_length=MAX_FILES)
+
+    @classmethod
+    def from_row(cls, row: Json) -> Self:
+        try:
+            return cls.model_validate(row)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise InputError(f"{place}: {first['msg']}" if place else first["msg"].partition(", ")[2]) from None
+
+    def to_row(self) -> Json:
+        return self.model_dump(exclude_unset=True)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that can change a result, the same for a folder and its JSONL row."""
+        states = [
+            (state.state_id, state.names, [(p.target_state, p.prompt) for p in state.prompts]) for state in self.states
+        ]
+        files = {path: hashlib.sha256(data).hexdigest() for path, data in self.contents.items()}
+        settings = [self.metadata.get(key) for key in ("group_key", "target_length", "baseline_ttcw")]
+        content = [self.sample_id, self.sample_type, self.start.state_id, states, files, settings]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+    @cached_property
+    def start(self) -> State:
+        return self._state(self.metadata.get("start_state", "basic_state"), "metadata.start_state")
+
+    @cached_property
+    def edits(self) -> tuple[EditPair, ...]:
+        return tuple(map(self._pair, self.start.prompts))
+
+    @cached_property
+    def contents(self) -> dict[str, bytes]:
+        return {path: _to_bytes(path, text) for path, text in self.files.items()}
+
+    @cached_property
+    def first_files(self) -> dict[str, str]:
+        """All that the first step shows, which can be more than the seed."""
+        return self._texts(self.start.solution_folder or self.start.state_id)
+
+    @cached_property
+    def seed(self) -> dict[str, str]:
+        return {name: text for name, text in self.first_files.items() if self._is_listed(name)}
+
+    @cached_property
+    def distractors(self) -> dict[str, str]:
+        return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
+
+    def compared(self, files: dict[str, str]) -> dict[str, str]:
+        """`files` without those that the first step showed beside the seed."""
+        return {name: text for name, text in files.items() if name in self.seed or name not in self.first_files}
+
+    def _is_listed(self, name: str) -> bool:
+        return any(matches(name, pattern) for pattern in self.start.names)
+
+    def _texts(self, folder: str) -> dict[str, str]:
+        """Files that are not UTF-8 cannot be shown to a model; only tests read them."""
+        prefix = folder.rstrip("/") + "/"
+        paths = sorted(path for path in self.files if path.startswith(prefix))
+        texts = {path.removeprefix(prefix): _as_text(self.contents[path]) for path in paths}
+        return {name: text for name, text in texts.items() if text is not None}
+
+    def _state(self, state_id: object, where: str) -> State:
+        for state in self.states:
+            if state.state_id == state_id:
+                return state
+        raise ValueError(f"{where} names the state {state_id!r}, which is not in states")
+
+    def _pair(self, forward: Prompt) -> EditPair:
+        state = self._state(forward.target_state, f"a prompt of {self.start.state_id}")
+        for backward in state.prompts:
+            if backward.target_state == self.start.state_id:
+                return EditPair(state, forward.prompt, backward.prompt)
+        raise ValueError(f"the state {state.state_id!r} has no prompt back to {self.start.state_id!r}")
+
+    @model_validator(mode="after")
+    def _can_be_relayed(self) -> Self:
+        names = [self.sample_id, self.sample_type, *self.files, *(name for s in self.states for name in s.names)]
+        if outside := [name for name in names if not stays_inside(name)]:
+            raise ValueError(f"the path {outside[0]!r} leaves its folder")
+        if nested := [name for name in names[:2] if "/" in name or "\\" in name]:
+            raise ValueError(f"{nested[0]!r} names a file and a folder, so it cannot hold a slash")
+        if large := [path for path, text in self.files.items() if len(text) > MAX_FILE_CHARS]:
+            raise ValueError(f"{large[0]} is over the limit of {MAX_FILE_CHARS:,} characters")
+        if len({state.state_id for state in self.states}) < len(self.states):
+            raise ValueError("two states have the same state_id")
+        for pattern in self.start.names:
+            if not any(matches(name, pattern) for name in self.seed):
+                raise ValueError(f"the start state lists {pattern!r}, but its folder has no such UTF-8 text file")
+        _ = self.edits  # Raises for an edit with no way back.
+        return self
+
+
+def to_field(data: bytes) -> str:
+    """How `files` spells these bytes."""
+    text = _as_text(data)
+    return BINARY_PREFIX + base64.b64encode(data).decode() if text is None or text.startswith(BINARY_PREFIX) else text
+
+
+def _to_bytes(path: str, text: str) -> bytes:
+    try:
+        if text.startswith(BINARY_PREFIX):
+            return base64.b64decode(text.removeprefix(BINARY_PREFIX))
+        return text.encode()
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be decoded ({error})") from None
+
+
+def _as_text(data: bytes) -> str | None:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None

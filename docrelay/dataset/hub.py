@@ -1,0 +1,34 @@
+"""The released DELEGATE-52 dataset (Microsoft, CDLA-Permissive-2.0), from the Hugging Face hub."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from docrelay.errors import InputError
+
+REPOSITORY = "microsoft/delegate52"
+FILE_NAME = "delegate52.jsonl"
+REVISION = "9d325644687cc69533f8070e4decfc9cbf057b12"
+SHA256 = "5618f5ab6394e1d2befde3bc8dd50e247bbc872472999eafd9f075c734b488d4"
+
+log = logging.getLogger(__name__)
+
+
+def download(revision: str | None = None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        path = Path(hf_hub_download(REPOSITORY, FILE_NAME, repo_type="dataset", revision=revision or REVISION))
+    except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"cannot download {REPOSITORY} ({cause}). Give --input_path a local copy, or `starter` for the bundled set."
+        ) from error
+    if (found := file_hash(path)) != SHA256:
+        log.warning("%s has SHA-256 %s, not the release's %s: scores may not be comparable", FILE_NAME, found, SHA256)
+    return path
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

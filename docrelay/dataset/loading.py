@@ -1,0 +1,57 @@
+"""From `--input_path` to environments."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from docrelay.dataset import hub
+from docrelay.dataset.environment import Environment
+from docrelay.dataset.folder import MANIFEST, read_folder
+from docrelay.errors import InputError
+from docrelay.jsonl import Json, decode_object, numbered_lines
+
+STARTER = Path(__file__).parent / "starter"
+HUB = "huggingface"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    environments: dict[str, Environment]
+    source: str
+    file_sha256: str | None
+    broken: list[str]
+
+
+def load_dataset(input_path: str | Path, revision: str | None = None, *, tolerant: bool = False) -> Dataset:
+    """Load `huggingface`, `starter`, a JSONL file, a samples folder or one sample's folder.
+
+    Broken rows raise `InputError`, each named by its place and cause; with `tolerant` they are listed in `broken`.
+    """
+    source = str(input_path)
+    path = hub.download(revision) if source == HUB else STARTER if source == "starter" else Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f"{source} does not exist; --input_path takes a folder, a .jsonl file, {HUB} or starter")
+    environments: dict[str, Environment] = {}
+    broken = []
+    for place, read in _rows(path):
+        try:
+            environment = Environment.from_row(read())
+            if environments.setdefault(environment.sample_id, environment) is not environment:
+                raise InputError(f"the sample_id {environment.sample_id!r} is used twice")
+        except (InputError, OSError) as error:
+            broken.append(f"{place}: {error}")
+    if broken and not tolerant:
+        raise InputError("\n".join(broken[:10] + [f"and {len(broken) - 10} more"] * (len(broken) > 10)))
+    if not environments and not broken:
+        raise InputError(f"{source} holds no environment (a JSONL row, or a folder with a {MANIFEST})")
+    return Dataset(environments, source, hub.file_hash(path) if path.is_file() else None, broken)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Callable[[], Json]]]:
+    if path.is_dir():
+        for manifest in [path / MANIFEST] if (path / MANIFEST).exists() else sorted(path.glob(f"*/{MANIFEST}")):
+            yield str(manifest), partial(read_folder, manifest.parent)
+    else:
+        for number, line in numbered_lines(path):
+            yield f"{path}, line {number}", partial(decode_object, line)

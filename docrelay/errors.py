@@ -1,0 +1,28 @@
+"""The failures that cross package lines."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something the user can mend. Commands print the message with no traceback."""
+
+
+class Unscorable(InputError):
+    """An environment cannot be scored here: an unreadable seed, no sandbox, no judge."""
+
+
+class Outage(Exception):
+    """No answer could be had. It says nothing about the model, so it never becomes a score."""
+
+
+class ScorerFailure(Exception):
+    """Our evaluator crashed or ran out of time."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    choices = sorted(known)
+    close = get_close_matches(name.lower(), choices, n=3)
+    if close:
+        return InputError(f"unknown {kind} {name!r}; did you mean {' or '.join(close)}?")
+    return InputError(f"unknown {kind} {name!r}; choose from {', '.join(choices[:60])}{', ...' * (len(choices) > 60)}")

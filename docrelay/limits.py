@@ -1,0 +1,7 @@
+"""Limits of size and nesting. The largest released seed is about 40,000 characters."""
+
+MAX_FILE_CHARS = 4_000_000
+MAX_REPLY_CHARS = 8_000_000
+MAX_FILES = 2_000
+MAX_ROW_BYTES = 64_000_000
+MAX_DEPTH = 150

@@ -1,0 +1,40 @@
+"""The kit that domains are built from. It knows nothing of models or disks."""
+
+from docrelay.scoring.domain import Components, Domain, Exam, Examiner, Files, Judge, Metadata, ParseError
+from docrelay.scoring.pairing import Pairing, by_alignment, by_assignment, by_key, by_position, each_pair, on_text
+from docrelay.scoring.records import Document, Record
+from docrelay.scoring.similarity import banded, divide, exact, indel, jaccard, mean, proportion, ratio, weighted
+from docrelay.scoring.text import number, numbered, plain_number, squeeze
+
+__all__ = [
+    "Components",
+    "Document",
+    "Domain",
+    "Exam",
+    "Examiner",
+    "Files",
+    "Judge",
+    "Metadata",
+    "Pairing",
+    "ParseError",
+    "Record",
+    "banded",
+    "by_alignment",
+    "by_assignment",
+    "by_key",
+    "by_position",
+    "divide",
+    "each_pair",
+    "exact",
+    "indel",
+    "jaccard",
+    "mean",
+    "number",
+    "numbered",
+    "on_text",
+    "plain_number",
+    "proportion",
+    "ratio",
+    "squeeze",
+    "weighted",
+]

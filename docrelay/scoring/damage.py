@@ -1,0 +1,57 @@
+"""Damage entries: each fault, in the words of the document."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rapidfuzz.distance import Prefix
+
+from docrelay.scoring.records import Record
+from docrelay.scoring.tracing import Trace
+
+Entry = dict[str, Any]
+KINDS = ("lost", "invented", "changed", "moved")
+_WIDTH = 160
+
+
+def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], found: Trace) -> Iterator[Entry]:
+    """`line` is the seed's, or the candidate's for an invented record."""
+    for ours, theirs in found.changed:
+        for field, before, after in _differences(seed[ours], candidate[theirs]):
+            start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > _WIDTH else 0
+            yield _entry("changed", name, seed[ours], field, _clip(before, start), _clip(after, start))
+    for place in found.lost:
+        yield _entry("lost", name, seed[place], before=_summary(seed[place]))
+    for place in found.invented:
+        yield _entry("invented", name, candidate[place], after=_summary(candidate[place]))
+    for place, _ in found.moved:
+        yield _entry("moved", name, seed[place])
+
+
+def describe(entry: Mapping[str, Any]) -> str:
+    """One line, such as `transaction 2016/06/01 Taxi: amount 12.40 -> 14.20`."""
+    subject = f"{entry['list']} {entry.get('key', '')}".strip()
+    if entry["kind"] == "changed":
+        return f"{subject}: {entry['field']} {entry.get('before', '(none)')} -> {entry.get('after', '(none)')}"
+    content = entry.get("before") or entry.get("after")
+    return f"{subject}: {entry['kind']}" + (f" ({content})" if content and content != entry.get("key") else "")
+
+
+def _differences(seed: Record, candidate: Record) -> list[tuple[str, str, str]]:
+    fields = [field for field in seed.fields | candidate.fields if seed[field] != candidate[field]]
+    return [(field, seed[field], candidate[field]) for field in fields] or [("name", seed.key, candidate.key)]
+
+
+def _entry(kind: str, name: str, record: Record, field: str = "", before: str = "", after: str = "") -> Entry:
+    key = _clip(record.label or record.key or _summary(record), width=80)
+    entry = {"kind": kind, "list": name, "key": key, "field": _clip(field), "before": before, "after": after}
+    return {part: value for part, value in (entry | {"line": record.line}).items() if value}
+
+
+def _summary(record: Record) -> str:
+    if len(record.fields) == 1:
+        return _clip(next(iter(record.fields.values())))
+    return _clip(", ".join(f"{field} {value}" for field, value in record.fields.items()))
+
+
+def _clip(text: str, start: int = 0, width: int = _WIDTH) -> str:
+    return "…" * bool(start) + text[start : start + width] + "…" * (len(text) > start + width)

@@ -1,0 +1,70 @@
+"""The contract between a format and the engine."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from docrelay.scoring.records import Document
+
+Files = Mapping[str, str]
+Metadata = Mapping[str, Any]
+Components = dict[str, float]
+
+
+class ParseError(Exception):
+    """Nothing can be read. The message says what is wrong and where."""
+
+
+class Judge(Protocol):
+    def ask(self, prompt: str, *, keep: bool = False) -> dict[str, Any]:
+        """The judge model's JSON answer, or `Outage`. With `keep` it is asked once and kept with the results."""
+
+
+@dataclass(frozen=True)
+class Exam:
+    """One candidate, with all that tests or a judge need to grade it."""
+
+    seed: Files
+    candidate: Files
+    state_id: str
+    metadata: Metadata
+    environment_files: Mapping[str, bytes]
+    judge: Judge | None = None
+    unsafe_no_sandbox: bool = False
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """Grades every step, forward ones too, where the published score is no formula.
+
+    `check` costs nothing and raises `Unscorable` when grading cannot work here. `grade` returns `score` and its
+    components; it raises `Outage` or `ScorerFailure` when the fault is not the candidate's.
+    """
+
+    check: Callable[[Exam], None]
+    grade: Callable[[Exam], dict[str, Any]]
+    needs_judge: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Domain:
+    """A parser and a formula, and the words of the domain's page.
+
+    `parse` fills the document from the files that `reads` matches (lower-case wildcards on the base name). They
+    come in name order, with lower-case extensions, `\\n` line ends and no byte-order mark. `formula` returns `score`
+    and its components; with none, fidelity is the score. `typical` are the names that suggest this domain.
+    `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
+    """
+
+    title: str
+    about: str
+    reads: tuple[str, ...]
+    typical: tuple[str, ...] = ()
+    lists: Mapping[str, str]
+    ordered: tuple[str, ...] = ()
+    parse: Callable[[Files, Document], None]
+    reconcile: Callable[[Document, Document], None] | None = None
+    formula: Callable[[Document, Document], Components] | None = None
+    examiner: Examiner | None = None
+    scored_by: str
+    departures: tuple[str, ...] = ()

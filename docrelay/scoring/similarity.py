@@ -1,0 +1,73 @@
+"""Similarities from 0 to 1, and the arithmetic that formulas share."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from math import fsum
+
+from rapidfuzz.distance import Indel
+
+# difflib is quadratic. It is kept for anything as long as a released seed, where the published score needs it.
+LONGEST_FOR_DIFFLIB = 40_000
+
+
+def divide(part: float, whole: float, empty: float = 1.0) -> float:
+    """`part / whole`, or `empty` when there is nothing to divide by."""
+    return part / whole if whole else empty
+
+
+def mean(values: Iterable[float], empty: float = 1.0) -> float:
+    listed = list(values)
+    return divide(fsum(listed), len(listed), empty)
+
+
+def weighted(**parts: tuple[float, float]) -> dict[str, float]:
+    """Components from `name=(weight, value)`, with their weighted sum as `score`."""
+    score = fsum(weight * value for weight, value in parts.values())
+    return {"score": score} | {name: value for name, (_, value) in parts.items()}
+
+
+def exact(seed: object, candidate: object) -> float:
+    return float(seed == candidate)
+
+
+def ratio(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> float:
+    """difflib's ratio with its junk heuristic, as the published evaluators use it. Two empty sides give 1."""
+    if seed == candidate:
+        return 1.0
+    if len(seed) > LONGEST_FOR_DIFFLIB or len(candidate) > 4 * LONGEST_FOR_DIFFLIB:
+        return indel(seed, candidate)
+    return SequenceMatcher(None, seed, candidate).ratio()
+
+
+def indel(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> float:
+    """The sequence ratio without the junk heuristic, hundreds of times faster."""
+    if not (isinstance(seed, str) and isinstance(candidate, str)):
+        seed, candidate = as_numbers(seed, candidate)
+    return Indel.normalized_similarity(seed, candidate)
+
+
+def as_numbers(seed: Iterable[Hashable], candidate: Iterable[Hashable]) -> tuple[list[int], list[int]]:
+    """Number the distinct items, because rapidfuzz compares list items by their hash."""
+    numbers: dict[Hashable, int] = {}
+    return (
+        [numbers.setdefault(item, len(numbers)) for item in seed],
+        [numbers.setdefault(item, len(numbers)) for item in candidate],
+    )
+
+
+def jaccard(seed: Iterable[Hashable], candidate: Iterable[Hashable]) -> float:
+    """Shared over all distinct items. Two empty sides give 1."""
+    ours, theirs = set(seed), set(candidate)
+    return divide(len(ours & theirs), len(ours | theirs))
+
+
+def proportion(seed: float, candidate: float) -> float:
+    """Smaller over larger: 1 when equal, 0 when just one is zero or the signs differ."""
+    if seed == candidate:
+        return 1.0
+    return min(abs(seed), abs(candidate)) / max(abs(seed), abs(candidate)) if seed * candidate > 0 else 0.0
+
+
+def banded(difference: float, bands: Mapping[float, float], beyond: float = 0.0) -> float:
+    """The credit of the first band that the difference is under, as in `{0.5: 1, 2: 0.7}`."""
+    return next((credit for limit, credit in bands.items() if abs(difference) < limit), beyond)

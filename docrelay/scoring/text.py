@@ -1,0 +1,35 @@
+"""Small normalisers, so that another spelling of the same thing is equal."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+
+
+def squeeze(text: str) -> str:
+    """Trimmed, with each run of whitespace as one space."""
+    return " ".join(text.split())
+
+
+def numbered(text: str) -> Iterator[tuple[int, str]]:
+    """Lines with their numbers. Unlike `splitlines`, only a newline ends one."""
+    return enumerate(text.split("\n"), 1)
+
+
+def number(text: str | None) -> float | None:
+    """The finite decimal number that `text` spells, if it spells one."""
+    if text is None or not _NUMBER.fullmatch(text := text.strip()):
+        return None
+    value = float(text)
+    return value if math.isfinite(value) else None
+
+
+def plain_number(text: str) -> str:
+    """One spelling for `8`, `8.0` and `+0.8e1`, with no digit lost. Other text is returned as it is."""
+    if not _NUMBER.fullmatch(text):
+        return text
+    digits = f"{Decimal(text):f}"
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits

@@ -1,0 +1,42 @@
+"""The registry. A domain is a module `CATEGORY/NAME.py` that defines `DOMAIN`, imported on first use.
+
+Another package supplies one through the entry point group `docrelay.domains`.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from docrelay.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    from docrelay.scoring import Domain
+
+__all__ = ["CATEGORIES", "DOMAIN_NAMES", "category_of", "get_domain"]
+
+CATEGORIES = ("code", "science", "creative", "records", "everyday", "general")
+_BUILT_IN = {
+    path.stem: category for category in CATEGORIES for path in (Path(__file__).parent / category).glob("[!_]*.py")
+}
+_SUPPLIED = {entry.name: entry for entry in entry_points(group="docrelay.domains")}
+DOMAIN_NAMES = sorted(_BUILT_IN | _SUPPLIED)
+
+
+@cache
+def get_domain(name: str) -> Domain:
+    if name in _BUILT_IN:
+        return cast("Domain", import_module(f"{__name__}.{_BUILT_IN[name]}.{name}").DOMAIN)
+    if name not in _SUPPLIED:
+        raise unknown_name("domain", name, DOMAIN_NAMES)
+    try:
+        return cast("Domain", _SUPPLIED[name].load())
+    except Exception as error:
+        raise InputError(f"the domain {name!r} ({_SUPPLIED[name].value}) cannot be loaded: {error!r}") from error
+
+
+def category_of(name: str) -> str:
+    return _BUILT_IN.get(name, "general")

@@ -1,0 +1,95 @@
+"""JSON and YAML documents."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, plain_number, weighted
+from domains.readers.json_text import read_json
+
+
+def parse(files: Files, document: Document) -> None:
+    for name, text in files.items():
+        if name.endswith((".yaml", ".yml")):
+            from domains.readers.yaml_text import read_yaml
+
+            root = read_yaml(text, document)
+        else:
+            root = read_json(text, document)
+        document.extra[name] = root
+        if text.strip():
+            _add(document, root, "", "", None)
+
+
+def _add(document: Document, value: Any, path: str, place: str, line: int | None) -> None:
+    """`path` has no indices, so an item that shifts is still itself; members go in name order, so theirs is free."""
+    if not isinstance(value, dict | list):
+        document.add("value", path, {"value": _spell(value)}, line, label=place)
+        return
+    if not value or path.endswith("[]"):
+        document.add("value", path, {"value": "{…}" if isinstance(value, dict) else "[…]"}, line, label=place)
+    lines = getattr(value, "lines", {})
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            _add(document, item, f"{path}[]", f"{place}[{index}]", lines.get(index))
+    else:
+        for name in sorted(value, key=str):
+            step = f".{name}" if isinstance(name, str) and name.isidentifier() else f".{name!r}"
+            _add(document, value[name], path + step, place + step, lines.get(name))
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, set):
+        return str(sorted(map(str, value)))
+    return plain_number(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def _paths(value: Any, path: str = "") -> Iterator[str]:
+    for name, part in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        yield (inner := f"{path}/{name!r}")
+        yield from _paths(part, inner)
+
+
+def _similarity(a: Any, b: Any) -> float:
+    if a == b or (a != a and b != b):  # NaN is not equal to itself.
+        return 1.0
+    if isinstance(a, dict) and isinstance(b, dict):
+        return mean(_similarity(a[name], b[name]) if name in a and name in b else 0.0 for name in a.keys() | b.keys())
+    if isinstance(a, list) and isinstance(b, list):
+        return divide(sum(map(_similarity, a, b)), max(len(a), len(b)))
+    return 0.0
+
+
+def _unwrapped(value: Any, other: Any) -> Any:
+    """An object whose only member is an array stands for that array."""
+    if isinstance(other, list) and isinstance(value, dict) and len(value) == 1:
+        return next((part for part in value.values() if isinstance(part, list)), value)
+    return value
+
+
+def formula(seed: Document, candidate: Document) -> Components:
+    ours, theirs = seed.extra, candidate.extra
+    if len(ours) == len(theirs) == 1:
+        (a,), (b,) = ours.values(), theirs.values()
+        ours, theirs = _unwrapped(a, b), _unwrapped(b, a)
+    return weighted(
+        key_coverage=(0.3, jaccard(_paths(ours), _paths(theirs))),
+        value_score=(0.7, _similarity(ours, theirs)),
+    )
+
+
+DOMAIN = Domain(
+    title="JSON and YAML",
+    about="A tree of objects, arrays and scalars, such as a dashboard, an API description or a configuration.",
+    reads=("*.json", "*.geojson", "*.yaml", "*.yml"),
+    typical=("*.json", "*.yaml", "*.yml"),
+    lists={"value": "a scalar with its type and path, or the start of an array item; the order of members is free"},
+    ordered=("value",),
+    parse=parse,
+    formula=formula,
+    scored_by="0.3 paths kept + 0.7 values, averaged level by level with array items paired by position.",
+    departures=(
+        "Repairs never reach inside strings, and a comment or a cut-off file does not void the rest.",
+        "Several files are compared by name, and a side file of another format is not fatal.",
+    ),
+)

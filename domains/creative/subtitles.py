@@ -1,0 +1,98 @@
+"""SubRip captions."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from docrelay.scoring import (
+    Components,
+    Document,
+    Domain,
+    Files,
+    by_assignment,
+    jaccard,
+    on_text,
+    proportion,
+    ratio,
+    squeeze,
+    weighted,
+)
+
+_TIME = r"(?:00:)??([\d?]{1,4})[:.,]([\d?]{1,4})[:.,]([\d?]{1,4})(?:[:.,]([\d?]{1,6}))?"
+_TIMES = re.compile(rf"\s*{_TIME} *-[ -] *> *{_TIME}(?![\d:,])(.*)")
+_SPEAKER = re.compile(r"[A-Z][A-Z '.]{1,60}(?:\([^)\n]{0,80}\))?(?: ?\n|: ?\s*(?=\S))")
+
+
+class Cue(NamedTuple):
+    place: int
+    start: int
+    end: int
+    words: str
+
+
+def parse(files: Files, document: Document) -> None:
+    for text in files.values():
+        lines = [line.strip() for line in text.split("\n")]
+        times = {n: found for n, line in enumerate(lines) if (found := _TIMES.match(line))}
+        # A cue begins at its number, if it has one. The numbers themselves only count the cues.
+        bounds = [*((n - (n > 0 and lines[n - 1].isdigit()), n) for n in times), (len(lines), 0)]
+        for n, line in enumerate(lines[: bounds[0][0]], 1):
+            document.unread(line, n)
+        for (first, n), (following, _) in pairwise(bounds):
+            _add_cue(document, times[n], "\n".join(filter(None, lines[n + 1 : following])), first + 1)
+
+
+def _add_cue(document: Document, times: re.Match[str], text: str, line: int) -> None:
+    start, end = _milliseconds(*times.groups()[:4]), _milliseconds(*times.groups()[4:8])
+    fields = {"start": _clock(start), "end": _clock(end), "text": squeeze(text), "position": squeeze(times[9])}
+    speaker = _SPEAKER.match(text)
+    words = squeeze(text[speaker.end() if speaker else 0 :]).lower()
+    cue = Cue(len(document["cue"]), start, end, words)
+    document.add("cue", "", fields, line, data=cue, label=f"at {_clock(start)}")
+
+
+def _milliseconds(*parts: str | None) -> int:
+    hours, minutes, seconds, thousandths = (int((part or "0").replace("?", "0")) for part in parts)
+    return ((hours * 60 + minutes) * 60 + seconds) * 1000 + thousandths
+
+
+def _clock(time: int) -> str:
+    return f"{time // 3_600_000:02}:{time // 60_000 % 60:02}:{time // 1000 % 60:02},{time % 1000:03}"
+
+
+def _ranks(document: Document) -> dict[Cue, int]:
+    return {cue: rank for rank, cue in enumerate(sorted(document.data("cue"), key=lambda cue: cue.start))}
+
+
+def _words(cue: Cue) -> str:
+    return cue.words
+
+
+def formula(seed: Document, candidate: Document) -> Components:
+    ours, theirs = seed.data("cue"), candidate.data("cue")
+    cues = by_assignment(ours, theirs, on_text(_words), identity=_words)
+    timing = cues.mean(lambda a, b: (proportion(a.start, b.start) + proportion(a.end, b.end)) / 2)
+    sequence = ratio([seed.view(_ranks)[a] for a, _ in cues], [candidate.view(_ranks)[b] for _, b in cues])
+    return weighted(
+        entry_coverage_score=(0.20, jaccard(map(_words, ours), map(_words, theirs))),
+        text_accuracy_score=(0.40, cues.recall * cues.mean(lambda a, b: ratio(a.words, b.words))),
+        timing_accuracy_score=(0.25, cues.recall * timing),
+        sequence_score=(0.15, cues.recall * sequence),
+    )
+
+
+DOMAIN = Domain(
+    title="SubRip captions",
+    about="Numbered cues, each with a start time, an end time and one or more lines of text.",
+    reads=("*.srt",),
+    typical=("*.srt",),
+    lists={"cue": "its start, end, text with tags and speaker, and screen position; not its number or line breaks"},
+    ordered=("cue",),
+    parse=parse,
+    formula=formula,
+    scored_by="0.20 distinct texts kept + 0.40 text ratio + 0.25 timing (smaller / larger) + 0.15 order by start time.",
+    departures=(
+        "Text outside a cue is skipped; the published reader gives up on the whole file.",
+        "Cues with the same text pair in the order they stand.",
+    ),
+)

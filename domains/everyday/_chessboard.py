@@ -1,0 +1,117 @@
+"""Enough of the rules of chess to tell which move a piece of algebraic notation means."""
+
+import re
+from collections.abc import Iterator
+
+Square = tuple[int, int]
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
+_MOVE = re.compile(r"([KQRBN]?)([a-h]?)([1-8]?)([x-]?)([a-h][1-8])(?:=([QRBN]))?")
+_STRAIGHT = ((1, 0), (-1, 0), (0, 1), (0, -1))
+_DIAGONAL = ((1, 1), (1, -1), (-1, 1), (-1, -1))
+_LEAPS = ((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1))
+_STEPS = {"K": _STRAIGHT + _DIAGONAL, "Q": _STRAIGHT + _DIAGONAL, "R": _STRAIGHT, "B": _DIAGONAL, "N": _LEAPS}
+_CASTLING_RIGHTS = {(4, 0): "KQ", (7, 0): "K", (0, 0): "Q", (4, 7): "kq", (7, 7): "k", (0, 7): "q"}
+
+
+class Board:
+    """White's pieces are capitals, as in FEN."""
+
+    def __init__(self, fen: str) -> None:
+        placement, turn, self.castling, passed, *_ = [*fen.split(), "w", "-", "-", "-"]
+        ranks = re.sub(r"[1-8]", lambda gap: "." * int(gap[0]), placement).split("/")
+        self.pieces = {(x, 7 - y): p for y, rank in enumerate(ranks[:8]) for x, p in enumerate(rank[:8]) if p != "."}
+        self.white = turn != "b"
+        self.passed = _square(passed) if re.fullmatch("[a-h][36]", passed) else None
+
+    def play(self, text: str) -> tuple[str, str] | None:
+        """Make the move. Returns its squares and its text without needless hints; None if illegal or ambiguous."""
+        if text in ("O-O", "O-O-O"):
+            return self._castle(text)
+        if not (move := _MOVE.fullmatch(text)):
+            return None
+        kind, file, rank, capture, to, promotion = move.groups("")
+        target = _square(to)
+        if self._is_own(target) or bool(promotion) != (not kind and target[1] in (0, 7)):
+            return None
+        reach = self._origins(target, kind, self.white) if kind else self._pawns(target, file not in ("", to[0]))
+        legal = [origin for origin in reach if self._is_safe(self._after(origin, target, promotion))]
+        meant = [origin for origin in legal if file in ("", _name(origin)[0]) and rank in ("", _name(origin)[1])]
+        if len(meant) != 1:
+            return None
+        origin = meant[0]
+        self._finish(self._after(origin, target, promotion), origin, target)
+        if not kind and abs(origin[1] - target[1]) == 2:
+            self.passed = (origin[0], (origin[1] + target[1]) // 2)
+        return _name(origin) + to + promotion, kind + capture.strip("-") + to if kind and len(legal) == 1 else text
+
+    def _castle(self, text: str) -> tuple[str, str] | None:
+        y = 0 if self.white else 7
+        right, corner, step = ("K", 7, 1) if text == "O-O" else ("Q", 0, -1)
+        if (
+            _coloured(right, self.white) not in self.castling
+            or (self.pieces.get((4, y)), self.pieces.get((corner, y))) != tuple(_coloured("KR", self.white))
+            or any((x, y) in self.pieces for x in range(4 + step, corner, step))
+            or not all(self._is_safe(self._after((4, y), (4 + n * step, y), "")) for n in range(3))
+        ):
+            return None
+        pieces = self._after((4, y), (4 + 2 * step, y), "")
+        pieces[4 + step, y] = pieces.pop((corner, y))
+        self._finish(pieces, (4, y), (corner, y))
+        return _name((4, y)) + _name((4 + 2 * step, y)), text
+
+    def _finish(self, pieces: dict[Square, str], *touched: Square) -> None:
+        lost = "".join(_CASTLING_RIGHTS.get(square, "") for square in touched)
+        self.castling = "".join(right for right in self.castling if right not in lost)
+        self.pieces, self.white, self.passed = pieces, not self.white, None
+
+    def _is_own(self, square: Square) -> bool:
+        return square in self.pieces and self.pieces[square].isupper() == self.white
+
+    def _origins(self, to: Square, kind: str, white: bool, pieces: dict[Square, str] | None = None) -> Iterator[Square]:
+        """The squares from which a piece of this kind and colour reaches `to`."""
+        pieces, wanted = pieces or self.pieces, _coloured(kind, white)
+        for dx, dy in _STEPS[kind]:
+            for distance in range(1, 2 if kind in "KN" else 8):
+                if (square := (to[0] + dx * distance, to[1] + dy * distance)) in pieces:
+                    if pieces[square] == wanted:
+                        yield square
+                    break
+
+    def _pawns(self, to: Square, capturing: bool) -> Iterator[Square]:
+        (x, y), back = to, -1 if self.white else 1
+        if capturing:
+            squares = [(x - 1, y + back), (x + 1, y + back)] * (to in self.pieces or to == self.passed)
+        else:
+            double = y == (3 if self.white else 4) and (x, y + back) not in self.pieces
+            squares = [(x, y + back * (1 + double))] * (to not in self.pieces)
+        return (square for square in squares if self.pieces.get(square) == _coloured("P", self.white))
+
+    def _after(self, origin: Square, target: Square, promotion: str) -> dict[Square, str]:
+        pieces = dict(self.pieces)
+        piece = pieces.pop(origin)
+        if piece in "Pp" and target == self.passed:
+            pieces.pop((target[0], origin[1]), None)
+        pieces[target] = _coloured(promotion, self.white) or piece
+        return pieces
+
+    def _is_safe(self, pieces: dict[Square, str]) -> bool:
+        """Whether the king of the side to move is out of check."""
+        own, pawn, ahead = ("K", "p", 1) if self.white else ("k", "P", -1)
+        return not any(
+            pawn in (pieces.get((x - 1, y + ahead)), pieces.get((x + 1, y + ahead)))
+            or any(any(self._origins((x, y), kind, not self.white, pieces)) for kind in _STEPS)
+            for (x, y), piece in pieces.items()
+            if piece == own
+        )
+
+
+def _coloured(kind: str, white: bool) -> str:
+    return kind if white else kind.lower()
+
+
+def _square(name: str) -> Square:
+    return ord(name[0]) - ord("a"), int(name[1]) - 1
+
+
+def _name(square: Square) -> str:
+    return f"{chr(ord('a') + square[0])}{square[1] + 1}"

@@ -1,0 +1,125 @@
+"""Tables in CSV."""
+
+import re
+from collections import Counter, defaultdict
+
+from docrelay.scoring import (
+    Components,
+    Document,
+    Domain,
+    Files,
+    divide,
+    jaccard,
+    mean,
+    number,
+    plain_number,
+    proportion,
+    ratio,
+)
+from domains.readers.table import Row, read_table
+
+Cells = frozenset[tuple[str, str]]
+_CODE = re.compile(r"0\d")  # A leading zero makes a code, not a number.
+
+
+def parse(files: Files, document: Document) -> None:
+    for text in files.values():
+        if rows := read_table(text, document):
+            _add_table(document, rows[0], rows[1:])
+
+
+def _add_table(document: Document, header: Row, rows: list[Row]) -> None:
+    document.extra.setdefault("header", [name.lower() for name in header.cells if name])
+    for name in filter(None, header.cells):
+        document.add("column", name, line=header.line)
+    names = _field_names(header.cells, max((len(row.cells) for row in rows), default=0))
+    grouping = [name.strip() for name in str(document.metadata.get("group_key") or "").split(",") if name.strip()]
+    groups = document.extra.setdefault("groups", defaultdict(set))
+    for line, cells in rows:
+        fields = {name: _value(cell) for name, cell in zip(names, cells, strict=False)}
+        padded = cells + [""] * (len(header.cells) - len(cells))
+        named = {name: _rounded(cell) for name, cell in zip(header.cells, padded, strict=False) if name}
+        identity = frozenset(named.items())
+        label = ", ".join(filter(None, cells[:2]))
+        document.add("grouped row" if grouping else "row", "", fields, line, data=identity, label=label)
+        if any(group := tuple(named.get(name, "") for name in grouping)):
+            if group not in groups:
+                document.add("group", ", ".join(group), line=line)
+            groups[group].add(identity)
+
+
+def _field_names(header: list[str], width: int) -> list[str]:
+    """A name of its own for every cell, even under a blank, repeated or missing heading."""
+    seen: Counter[str] = Counter()
+    names = []
+    for heading in header + [""] * (width - len(header)):
+        seen[name := heading.lower() or "unnamed column"] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _value(cell: str) -> str:
+    return cell if _CODE.match(cell) else plain_number(cell)
+
+
+def _rounded(cell: str) -> str:
+    return cell if (value := number(cell)) is None else f"{value:.10g}"
+
+
+def _rows(document: Document) -> list[Cells]:
+    return document.data("row") or document.data("grouped row")
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A renamed column is one fault, not one in every row."""
+    ours, theirs = seed.extra.get("header", []), candidate.extra.get("header", [])
+    new_names, old_names = set(theirs) - set(ours), set(ours) - set(theirs)
+    if renamed := {new: old for old, new in zip(ours, theirs, strict=False) if new in new_names and old in old_names}:
+        for row in candidate["row"] + candidate["grouped row"]:
+            row.fields = {renamed.get(name, name): value for name, value in row.fields.items()}
+
+
+def _order(seed: Document, candidate: Document) -> float:
+    ours, theirs = seed.extra.get("groups"), candidate.extra.get("groups")
+    if not ours or not theirs:
+        return ratio(_rows(seed), _rows(candidate))
+    kept = mean(jaccard(rows, theirs.get(group, ())) for group, rows in ours.items())
+    return 0.4 * ratio(list(ours), list(theirs)) + 0.6 * kept
+
+
+def formula(seed: Document, candidate: Document) -> Components:
+    ours, theirs = _rows(seed), _rows(candidate)
+    names, other_names = seed.extra.get("header", []), candidate.extra.get("header", [])
+    header = 0.9 if names != other_names and set(names) == set(other_names) else jaccard(names, other_names)
+    preservation, order, count = jaccard(ours, theirs), _order(seed, candidate), proportion(len(ours), len(theirs))
+    present = divide(min(len(ours), len(theirs)), len(ours))
+    return {
+        "score": (0.60 * preservation + 0.25 * present**2 * order + 0.15 * count) * (0.85 + 0.15 * header),
+        "row_preservation_score": preservation,
+        "order_score": order,
+        "count_score": count,
+        "header_score": header,
+    }
+
+
+DOMAIN = Domain(
+    title="CSV tables",
+    about="One header row and rows of cells, separated by commas, semicolons, tabs or bars.",
+    reads=("*",),
+    typical=("*.csv", "*.tsv"),
+    lists={
+        "column": "its name",
+        "row": "every cell, numbers by value; a code keeps its leading zeros",
+        "grouped row": "a row whose place is free, because the environment names a `group_key`",
+        "group": "a value of the `group_key`, where it first appears",
+    },
+    ordered=("column", "row", "group"),
+    parse=parse,
+    reconcile=reconcile,
+    formula=formula,
+    scored_by="(0.60 whole rows kept + 0.25 order x share present² + 0.15 row count) x (0.85 + 0.15 header).",
+    departures=(
+        "A byte-order mark or another separator changes nothing.",
+        "Every file gets the clean-up of numbers and spaces, whatever its name.",
+    ),
+)

@@ -1,0 +1,142 @@
+"""What every domain must do, tried on its starter seed.
+
+The environment's `contract` holds two patterns (multi-line mode), so that these tests do not lean on the parser:
+`record` matches each whole record, and `filler` matches text that carries no content, such as cue numbers.
+Set DOCRELAY_EXHAUSTIVE=1 to change every word and try many more manglings.
+"""
+
+import os
+import random
+import re
+from functools import cache
+from posixpath import splitext
+
+import pytest
+
+from docrelay.dataset.loading import load_dataset
+from docrelay.scoring.damage import describe
+from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD
+from docrelay.scoring.reference import OTHER_FILE, Reference
+from domains import DOMAIN_NAMES, get_domain
+
+EXHAUSTIVE = bool(os.environ.get("DOCRELAY_EXHAUSTIVE"))
+JUNK = [*"\"'`(){}[]<>&;:,.=#%\\/|*-+ \t\n\0é²٣", "\ud800", "1e999", "nan", "-0", "9" * 5000, "(" * 3000, "{" * 3000]
+
+
+@cache
+def starters():
+    dataset = load_dataset("starter", tolerant=True)
+    return {environment.sample_type: environment for environment in dataset.environments.values()}, dataset.broken
+
+
+class Subject:
+    def __init__(self, name):
+        environments, broken = starters()
+        assert name in environments, f"{name} has no starter environment that loads: {broken}"
+        environment = environments[name]
+        self.name, self.seed, self.contract = name, environment.seed, environment.metadata["contract"]
+        self.reference = Reference(get_domain(name), self.seed, environment.metadata)
+        self.compare = self.reference.compare
+
+    def spans(self, pattern):
+        return [(name, *m.span()) for name, text in self.seed.items() for m in re.finditer(pattern, text, re.MULTILINE)]
+
+    def replaced(self, spans, new=""):
+        files = dict(self.seed)
+        for name, start, end in reversed(spans):
+            files[name] = files[name][:start] + new + files[name][end:]
+        return files
+
+
+@pytest.fixture(scope="module", params=DOMAIN_NAMES)
+def subject(request):
+    return Subject(request.param)
+
+
+def assert_perfect(evaluation):
+    assert evaluation["damage"] == []
+    assert (evaluation["score"], evaluation["fidelity"]) == (1, 1)
+
+
+def assert_sound(evaluation):
+    assert all(0 <= evaluation[key] <= 1 for key in ("score", "fidelity", "precision", "recall", "f1"))
+    assert (evaluation["fidelity"] == 1) == (not evaluation["damage"])
+    assert all(map(describe, evaluation["damage"]))
+
+
+def test_a_seed_scores_one_and_is_understood(subject):
+    assert_perfect(subject.compare(subject.seed))
+    domain, seed = subject.reference.domain, subject.reference.seed
+    assert subject.reference.understood >= 0.9
+    assert not seed[SYNTAX]
+    assert set(seed.lists) <= {*domain.lists, COMMENT, UNREAD, OTHER_FILE}
+    if domain.formula:  # The engine rounds no damage up to 1, which would hide a wrong weight.
+        assert domain.formula(seed, seed)["score"] == pytest.approx(1)
+
+
+def test_how_a_file_is_saved_changes_nothing(subject):
+    saved = {
+        splitext(name)[0] + splitext(name)[1].upper(): "\ufeff" + text.replace("\n", "\r\n") + "\r\n"
+        for name, text in subject.seed.items()
+    }
+    assert_perfect(subject.compare(saved))
+    assert_perfect(Reference(subject.reference.domain, saved, subject.reference.seed.metadata).compare(subject.seed))
+
+
+@pytest.mark.parametrize("text", [None, "", "I am sorry, but I cannot help with that request.\n"])
+def test_nothing_scores_zero(subject, text):
+    evaluation = subject.compare({} if text is None else dict.fromkeys(subject.seed, text))
+    assert (evaluation["score"], evaluation["fidelity"]) == (0, 0)
+
+
+def test_dropping_the_first_record_costs_about_one_record(subject):
+    records = subject.spans(subject.contract["record"])
+    assert len(records) >= 8
+    name, start, end = records[0]
+    share = max(1 / len(records), (end - start) / sum(map(len, subject.seed.values())))
+    evaluation = subject.compare(subject.replaced(records[:1]))
+    assert evaluation["damage_counts"]["lost"] >= 1
+    assert 1 - 2.5 * share <= evaluation["fidelity"] < 1
+
+
+def test_dropping_half_costs_about_half(subject):
+    records = subject.spans(subject.contract["record"])
+    evaluation = subject.compare(subject.replaced(records[len(records) // 2 :]))
+    assert 0.2 < evaluation["fidelity"] <= 0.62
+    assert evaluation["score"] < 1
+
+
+def test_changing_one_word_or_number_is_damage(subject):
+    filler = subject.spans(subject.contract.get("filler") or "(?!)")
+    words = subject.spans(r"[^\W_]+")
+    content = [w for w in words if not any(w[0] == name and start < w[2] <= end for name, start, end in filler)]
+    assert len(content) >= 0.8 * len(words), "the filler pattern excuses too much"
+    unseen = []
+    for name, start, end in content if EXHAUSTIVE else random.Random(0).sample(content, 25):
+        last = subject.seed[name][end - 1]
+        other = "1234567891"[int(last)] if last in "0123456789" else "z" if last in "qQ" else "q"
+        changed = subject.replaced([(name, end - 1, end)], other.upper() if last.isupper() else other)
+        if not subject.compare(changed)["damage"]:
+            unseen.append(changed[name][max(0, start - 30) : end + 10])
+    assert unseen == []
+
+
+def test_any_prefix_gives_a_result(subject):
+    dice = random.Random(1)
+    for _ in range(200 if EXHAUSTIVE else 8):
+        name = dice.choice(sorted(subject.seed))
+        assert_sound(
+            subject.compare(subject.seed | {name: subject.seed[name][: dice.randrange(len(subject.seed[name]))]})
+        )
+
+
+def test_any_mangling_gives_a_result(subject):
+    dice = random.Random(2)
+    for _ in range(500 if EXHAUSTIVE else 12):
+        name = dice.choice(sorted(subject.seed))
+        text = subject.seed[name]
+        for _ in range(dice.choice([1, 3, 30])):
+            start, source = dice.randrange(len(text) + 1), dice.randrange(len(text) + 1)
+            patch = dice.choice(["", dice.choice(JUNK), text[source : source + dice.randrange(200)]])
+            text = text[:start] + patch + text[start + dice.choice([0, 1, 5, 80]) :]
+        assert_sound(subject.compare(subject.seed | {name: text}))
