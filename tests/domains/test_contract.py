@@ -92,7 +92,7 @@ def test_nothing_scores_zero(subject, text):
 def test_dropping_the_first_record_costs_about_one_record(subject):
     records = subject.spans(subject.contract["record"])
     assert len(records) >= 8
-    name, start, end = records[0]
+    _, start, end = records[0]
     share = max(1 / len(records), (end - start) / sum(map(len, subject.seed.values())))
     evaluation = subject.compare(subject.replaced(records[:1]))
     assert evaluation["damage_counts"]["lost"] >= 1
