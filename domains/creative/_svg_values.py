@@ -1,0 +1,74 @@
+"""One spelling for each SVG value: colours, lengths, lists of points, transforms and path data."""
+
+import re
+from functools import lru_cache
+
+import webcolors
+
+from docrelay.scoring import plain_number, squeeze
+
+_NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]{1,3}(?![0-9]))?"
+_TOKEN = re.compile(rf"{_NUMBER}|[^\s,]")
+_QUANTITY = re.compile(rf"({_NUMBER})(?:px)?|([A-Za-z]+|[^\s,])")
+_ARC = re.compile(r"[\s,]*+".join(["", *[f"((?>{_NUMBER}))"] * 3, "([01])", "([01])", *[f"((?>{_NUMBER}))"] * 2]))
+_COMMAND = re.compile(r"([MmZzLlHhVvCcSsQqTtAa])")
+_RGB = re.compile(r"rgb\( ?([0-9]{1,3})[, ]+([0-9]{1,3})[, ]+([0-9]{1,3}) ?\)")
+_DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|\([^()]*\)|[^;])++""")
+_ARGUMENTS = {"M": 2, "L": 2, "T": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "A": 7}
+_COLOURS = {"fill", "stroke", "color", "stop-color", "flood-color", "lighting-color"}
+_GEOMETRY = re.compile(
+    r"[cdfr]?[xy][12]?|r|ref[XY]|points|viewBox|offset|rotate|stdDeviation|font-size|stroke-(?:dash.*|miterlimit)"
+    r"|.*(?:[wW]idth|[hH]eight|opacity|[tT]ransform|spacing)"
+)
+
+
+@lru_cache(maxsize=4096)
+def spell(name: str, value: str) -> str:
+    if name in _COLOURS:
+        return colour(value)
+    if name == "d":
+        return _path(value)
+    if _GEOMETRY.fullmatch(name):
+        words = " ".join(plain_number(digits) or word for digits, word in _QUANTITY.findall(value))
+        return re.sub(r" (?=[()%]|[a-z]{2}\b)|(?<=\() ", "", words)
+    if name == "font-family":
+        return ", ".join(family.strip(" '\"") for family in value.split(","))
+    return " ".join(sorted(value.split())) if name == "class" else value
+
+
+def colour(value: str) -> str:
+    lower = value.lower()
+    if found := _RGB.fullmatch(lower):
+        return "#" + "".join(f"{min(int(part), 255):02x}" for part in found.groups())
+    try:
+        return str(webcolors.normalize_hex(lower) if lower.startswith("#") else webcolors.name_to_hex(lower))
+    except ValueError:
+        return lower if lower.isalpha() else value
+
+
+def declarations(style: str) -> dict[str, str]:
+    """The properties of a `style` attribute. A part with no value is kept under its own text."""
+    parts = (declaration.partition(":") for declaration in _DECLARATION.findall(style))
+    return {squeeze(name): squeeze(value) or "(empty)" for name, colon, value in parts if colon or name.strip()}
+
+
+def _path(data: str) -> str:
+    """Every command written out, including those that a further run of numbers implies."""
+    lead, *parts = _COMMAND.split(data)
+    words = _TOKEN.findall(lead)
+    for command, text in zip(parts[::2], parts[1::2], strict=True):
+        numbers = [plain_number(word) for word in (_arcs(text) if command in "Aa" else _TOKEN.findall(text))]
+        size = _ARGUMENTS.get(command.upper(), len(numbers) + 1)
+        for start in range(0, len(numbers) or 1, size):
+            words += ["Z" if command == "z" else command, *numbers[start : start + size]]
+            command = {"M": "L", "m": "l"}.get(command, command)
+    return " ".join(words)
+
+
+def _arcs(text: str) -> list[str]:
+    """An arc's two flags need no separator, so `01.5` can be three values."""
+    words, place = list[str](), 0
+    while found := _ARC.match(text, place):
+        words += found.groups()
+        place = found.end()
+    return words + _TOKEN.findall(text, place)
