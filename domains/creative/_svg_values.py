@@ -49,7 +49,7 @@ def colour(value: str) -> str:
 def declarations(style: str) -> dict[str, str]:
     """The properties of a `style` attribute. A part with no value is kept under its own text."""
     parts = (declaration.partition(":") for declaration in _DECLARATION.findall(style))
-    return {squeeze(name): squeeze(value) or "(empty)" for name, colon, value in parts if colon or name.strip()}
+    return {squeeze(name) or ":": squeeze(value) or "(empty)" for name, _, value in parts if (name + value).strip()}
 
 
 def _path(data: str) -> str:

@@ -57,7 +57,8 @@ def _add(document: Document, node: Node, depth: int, owner: str) -> None:
     if "@xlink:href" in fields and "@href" not in fields:
         fields["@href"] = fields.pop("@xlink:href")
     # A style wins over the attribute of the same name, which then stays under its `@`.
-    styled = {name: spell(name, value) for name, value in declarations(fields.pop("@style", "")).items()}
+    fields.pop("@style", None)
+    styled = {name: spell(name, value) for name, value in declarations(node["style"]).items()}
     for name in [name for name in fields if name[0] == "@" and name[1:] not in styled and name[1:] not in fields]:
         fields[name[1:]] = spell(name[1:], fields.pop(name))
     fields |= {f"style {name}" if name in fields else name: value for name, value in styled.items()}

@@ -92,11 +92,11 @@ class Vocabulary:
     def _collect(self, node: Node, path: str, skip: Collection[str], fields: dict[str, str]) -> None:
         naming = self.named_by.get(node.name) if path else None
         for name, value in node.attributes.items():
-            if name != naming:
-                fields[f"{path}@{name}"] = self.spell(name, squeeze(value))
+            if name != naming or not value:
+                fields[f"{path}@{name}"] = self.spell(name, squeeze(value)) or EMPTY
         if text := _own_text(node, skip):
             fields[path or "(text)"] = self.spell(node.name, text)
-        elif path and not node.children and not any(node[name].strip() for name in node.attributes if name != naming):
+        elif path and not node.children and node.attributes.keys() <= {naming}:
             fields[path] = EMPTY
         seen: dict[str, int] = {}
         for child in node.children:

@@ -53,7 +53,8 @@ def _add_field(document: Document, node: Node, name: str, entry: Entry) -> None:
     tag = fields.pop("@tag", node.name)
     if node.name == "datafield":
         subfields = list(node.find("subfield"))
-        indicators = (fields.pop("@ind1", "") or " ", fields.pop("@ind2", "") or " ")
+        indicators = (node["ind1"].strip() or " ", node["ind2"].strip() or " ")
+        fields |= {"@ind1": "", "@ind2": ""}
         field = Field(indicators, tuple((subfield["code"], subfield.raw.strip()) for subfield in subfields))
         entry.fields.setdefault(tag, []).append(field)
         fields["indicators"] = "".join(indicators).replace("#", "'#'").replace(" ", "#")

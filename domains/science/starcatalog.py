@@ -56,7 +56,7 @@ def _add(document: Document, node: Node, parent: str, seen: Counter[str]) -> Non
 
 def _add_rows(document: Document, table: str, columns: list[Node], rows: list[Node]) -> None:
     seen: Counter[str] = Counter()
-    names = [distinct(column["name"] or column["ID"], seen) for column in columns]
+    names = [distinct(column["name"] or column["ID"] or "(no name)", seen) for column in columns]
     numeric = {name for name, column in zip(names, columns, strict=True) if column["datatype"] in _NUMBERS}
     key_name, ragged = names[_key_place(columns)] if names else "", None
     for row in rows:
