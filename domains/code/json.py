@@ -2,14 +2,19 @@
 
 import json
 from collections.abc import Iterator
+from hashlib import sha256
 from typing import Any
 
 from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, plain_number, weighted
 from domains.readers.json_text import read_json
 
+_LONGEST_PATH = 400
+
 
 def parse(files: Files, document: Document) -> None:
     for name, text in files.items():
+        if not text.strip():
+            continue
         if name.endswith((".yaml", ".yml")):
             from domains.readers.yaml_text import read_yaml
 
@@ -17,8 +22,9 @@ def parse(files: Files, document: Document) -> None:
         else:
             root = read_json(text, document)
         document.extra[name] = root
-        if text.strip():
-            _add(document, root, "", "", None)
+        _add(document, root, "", "", None)
+        if len(files) > 1:  # So that no value passes from one file to the next unseen.
+            document.add("value", f"end of {name}")
 
 
 def _add(document: Document, value: Any, path: str, place: str, line: int | None) -> None:
@@ -28,7 +34,7 @@ def _add(document: Document, value: Any, path: str, place: str, line: int | None
         return
     if not value or path.endswith("[]"):
         document.add("value", path, {"value": "{…}" if isinstance(value, dict) else "[…]"}, line, label=place)
-    lines = getattr(value, "lines", {})
+    lines, path, place = getattr(value, "lines", {}), _bounded(path), _bounded(place)
     if isinstance(value, list):
         for index, item in enumerate(value):
             _add(document, item, f"{path}[]", f"{place}[{index}]", lines.get(index))
@@ -38,15 +44,18 @@ def _add(document: Document, value: Any, path: str, place: str, line: int | None
             _add(document, value[name], path + step, place + step, lines.get(name))
 
 
+def _bounded(path: str) -> str:
+    """Every value below holds a copy of the path, so a very long one is known by its digest and its end."""
+    return path if len(path) <= _LONGEST_PATH else f"{sha256(path.encode()).hexdigest()[:16]}…{path[-100:]}"
+
+
 def _spell(value: Any) -> str:
-    if isinstance(value, set):
-        return str(sorted(map(str, value)))
     return plain_number(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def _paths(value: Any, path: str = "") -> Iterator[str]:
     for name, part in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        yield (inner := f"{path}/{name!r}")
+        yield (inner := _bounded(f"{path}/{name!r}"))
         yield from _paths(part, inner)
 
 

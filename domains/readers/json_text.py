@@ -8,7 +8,8 @@ from typing import Any
 from docrelay.limits import MAX_DEPTH
 from docrelay.scoring import Document, ParseError
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}\[\],:\n]|[^\s{}\[\],:"/]+|/')
+_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}\[\],:\n]|[^\s{}\[\],:"/]+|[^ \t]')
+_PLAIN_STRING = re.compile(r'"[^"\\\x00-\x1f]*"')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -31,13 +32,18 @@ def read_json(text: str, document: Document) -> Any:
     reader = _Reader(text, document)
     if not any(token in "{[" for token, _ in reader.tokens):
         try:
-            return json.loads(text)
+            return _encodable(json.loads(text))
         except ValueError as error:
             raise ParseError(f"not JSON: {error}") from None
     reader.skip_to_brackets()
     value = reader.value(0)
     reader.keep_unread(len(reader.tokens))
     return value
+
+
+def _encodable(value: Any) -> Any:
+    """An escape can spell half a surrogate pair, which no file or C library takes."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _tokens(text: str, document: Document) -> Iterator[tuple[str, int]]:
@@ -48,6 +54,8 @@ def _tokens(text: str, document: Document) -> Iterator[tuple[str, int]]:
         elif token.startswith(("//", "/*")):
             document.comment(token[2:].removesuffix("*/"), line)
             line += token.count("\n")
+        elif token.isspace():
+            document.problem(f"U+{ord(token):04X} is not a JSON space", line)
         else:
             yield token, line
 
@@ -57,6 +65,7 @@ class _Reader:
         self.document = document
         self.tokens = list(_tokens(text, document))
         self.place = 0
+        self.awaited: list[str] = []
 
     @property
     def next(self) -> str:
@@ -90,34 +99,57 @@ class _Reader:
             self.document.problem("a value is missing", self.line)
             return None
         self.place += 1
+        return token[1:-1] if _PLAIN_STRING.fullmatch(token) else self.scalar(token, self.tokens[self.place - 1][1])
+
+    def scalar(self, token: str, line: int) -> Any:
         try:
-            return token[1:-1] if token[0] == token[-1] == '"' and "\\" not in token else _DECODER.decode(token)
+            value = _DECODER.decode(token)
         except ValueError:
-            self.document.problem(f"{token[:80]} is not a JSON value", self.tokens[self.place - 1][1])
-            return None if token == "undefined" else token.strip('"')
+            self.document.problem(f"{token[:80]} is not a JSON value", line)
+            return None if token == "undefined" else token.strip("\"'")
+        if min(token) < " ":
+            self.document.problem("a control character is not escaped", line)
+        return _encodable(value)
 
     def container(self, parts: Members | Items, closer: str, depth: int) -> Members | Items:
         opened = self.line
-        while self.next not in ("", "}", "]"):
-            if self.take(","):
-                self.document.problem("a comma too many", self.line)
+        self.awaited.append(closer)
+        while self.next and not self.ends(parts):
+            if (stray := self.next) in (",", "}", "]"):
+                self.document.problem("a comma too many" if stray == "," else f"a {stray} too many", self.line)
+                self.place += 1
+                if stray != ",":
+                    self.take(",")
                 continue
             self.part(parts, depth + 1)
             if self.take(",") == (self.next in ("}", "]")) and self.next:
                 self.document.problem("a comma too many" if self.next in "}]" else "a comma is missing", self.line)
+        self.awaited.pop()
         if not self.take(closer):
             self.document.problem(f"a closing {closer} is missing", opened)
+            self.place -= self.tokens[self.place - 1][0] == ","  # That comma is the parent's.
         return parts
 
+    def ends(self, parts: Members | Items) -> bool:
+        """At a bracket that something open awaits, or at what can only be the parent's next part."""
+        if self.next in self.awaited:
+            return True
+        if isinstance(parts, Members):
+            return bool(parts) and self.next in ("{", "[") and self.awaited[-2:] == ["]", "}"]
+        following = self.tokens[self.place + 1][0] if self.place + 1 < len(self.tokens) else ""
+        return following == ":" and self.awaited[-2:] == ["}", "]"]
+
     def part(self, parts: Members | Items, depth: int) -> None:
-        line, value = self.line, self.value(depth)
+        line, first, value = self.line, self.next, self.value(depth)
         if isinstance(parts, Items):
             parts.lines[len(parts)] = line
             parts.append(value)
         elif not self.take(":"):
             self.document.unread(str(value), line)
         else:
-            name, member = str(value), self.value(depth)
+            if not isinstance(value, str):
+                self.document.problem(f"the name {first[:80]} has no quotes", line)
+            name, member = value if isinstance(value, str) else json.dumps(value)[:80], self.value(depth)
             if name in parts:  # The last one counts, but the one it hides is still in the file.
                 self.document.unread(f"{name}: {json.dumps(parts[name], sort_keys=True)}", line)
             parts[name], parts.lines[name] = member, line

@@ -18,28 +18,30 @@ from docrelay.scoring import (
 )
 from domains.readers.table import Row, read_table
 
-Cells = frozenset[tuple[str, str]]
+Cells = tuple[str, frozenset[tuple[str, str]]]  # The column names, and the cells that hold anything.
+_FILE = "File"  # No column has this name, since theirs are in lower case.
 _CODE = re.compile(r"0\d")  # A leading zero makes a code, not a number.
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    document.extra["files"] = list(files)
+    for name, text in files.items():
         if rows := read_table(text, document):
-            _add_table(document, rows[0], rows[1:])
+            _add_table(document, rows[0], rows[1:], name if len(files) > 1 else "")
 
 
-def _add_table(document: Document, header: Row, rows: list[Row]) -> None:
+def _add_table(document: Document, header: Row, rows: list[Row], file: str) -> None:
     document.extra.setdefault("header", [name.lower() for name in header.cells if name])
     for name in filter(None, header.cells):
         document.add("column", name, line=header.line)
     names = _field_names(header.cells, max((len(row.cells) for row in rows), default=0))
     grouping = [name.strip() for name in str(document.metadata.get("group_key") or "").split(",") if name.strip()]
     groups = document.extra.setdefault("groups", defaultdict(set))
+    columns = "\n".join(sorted(set(header.cells) - {""}))
     for line, cells in rows:
-        fields = {name: _value(cell) for name, cell in zip(names, cells, strict=False)}
-        padded = cells + [""] * (len(header.cells) - len(cells))
-        named = {name: _rounded(cell) for name, cell in zip(header.cells, padded, strict=False) if name}
-        identity = frozenset(named.items())
+        fields = {name: _value(cell) for name, cell in zip(names, cells, strict=False)} | {_FILE: file}
+        named = {name: _rounded(cell) for name, cell in zip(header.cells, cells, strict=False) if name and cell}
+        identity = columns, frozenset(named.items())
         label = ", ".join(filter(None, cells[:2]))
         document.add("grouped row" if grouping else "row", "", fields, line, data=identity, label=label)
         if any(group := tuple(named.get(name, "") for name in grouping)):
@@ -71,11 +73,17 @@ def _rows(document: Document) -> list[Cells]:
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
-    """A renamed column is one fault, not one in every row."""
+    """A renamed column is one fault, not one in every row; so is a file too many or too few."""
+    rows = candidate["row"] + candidate["grouped row"]
+    for row in rows:
+        if len(seed.extra["files"]) == 1:
+            row.fields.pop(_FILE, None)
+        else:
+            row.fields.setdefault(_FILE, candidate.extra["files"][0])
     ours, theirs = seed.extra.get("header", []), candidate.extra.get("header", [])
     new_names, old_names = set(theirs) - set(ours), set(ours) - set(theirs)
     if renamed := {new: old for old, new in zip(ours, theirs, strict=False) if new in new_names and old in old_names}:
-        for row in candidate["row"] + candidate["grouped row"]:
+        for row in rows:
             row.fields = {renamed.get(name, name): value for name, value in row.fields.items()}
 
 
@@ -119,7 +127,8 @@ DOMAIN = Domain(
     formula=formula,
     scored_by="(0.60 whole rows kept + 0.25 order x share present² + 0.15 row count) x (0.85 + 0.15 header).",
     departures=(
-        "A byte-order mark or another separator changes nothing.",
+        "A byte-order mark, another separator or decimal commas change nothing.",
+        "A title above the header is not the header, and a stray quote costs only its row.",
         "Every file gets the clean-up of numbers and spaces, whatever its name.",
     ),
 )
