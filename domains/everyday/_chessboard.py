@@ -2,15 +2,36 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
+from functools import lru_cache
+from typing import NamedTuple
 
 Square = tuple[int, int]
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
-_MOVE = re.compile(r"([KQRBN]?)([a-h]?)([1-8]?)([x-]?)([a-h][1-8])(?:=([QRBN]))?")
+_MOVE = re.compile(r"([KQRBN]?)([a-h]?)([1-8]?)[x-]?([a-h][1-8])(?:=([QRBN]))?")
 _STRAIGHT = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _DIAGONAL = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 _LEAPS = ((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1))
 _STEPS = {"K": _STRAIGHT + _DIAGONAL, "Q": _STRAIGHT + _DIAGONAL, "R": _STRAIGHT, "B": _DIAGONAL, "N": _LEAPS}
 _CASTLING_RIGHTS = {(4, 0): "KQ", (7, 0): "K", (0, 0): "Q", (4, 7): "kq", (7, 7): "k", (0, 7): "q"}
+
+
+class Played(NamedTuple):
+    board: "Board"
+    squares: str
+    notation: str
+
+
+@lru_cache(maxsize=64)
+def set_up(fen: str) -> "Board":
+    return Board(fen)
+
+
+@lru_cache(maxsize=4096)
+def play(board: "Board", text: str) -> Played | None:
+    """None if the move is illegal or ambiguous. Cached, because a candidate mostly replays its seed."""
+    after = copy(board)
+    return Played(after, *made) if (made := after.make(text)) else None
 
 
 class Board:
@@ -23,13 +44,16 @@ class Board:
         self.white = turn != "b"
         self.passed = _square(passed) if re.fullmatch("[a-h][36]", passed) else None
 
-    def play(self, text: str) -> tuple[str, str] | None:
-        """Make the move. Returns its squares and its text without needless hints; None if illegal or ambiguous."""
+    def make(self, text: str) -> tuple[str, str] | None:
+        """Make the move, if it is legal. Returns its squares and its standard notation, without a check sign."""
+        if text == "--":
+            self._finish(self.pieces)
+            return text, text
         if text in ("O-O", "O-O-O"):
             return self._castle(text)
         if not (move := _MOVE.fullmatch(text)):
             return None
-        kind, file, rank, capture, to, promotion = move.groups("")
+        kind, file, rank, to, promotion = move.groups("")
         target = _square(to)
         if self._is_own(target) or bool(promotion) != (not kind and target[1] in (0, 7)):
             return None
@@ -39,10 +63,12 @@ class Board:
         if len(meant) != 1:
             return None
         origin = meant[0]
+        capture = "x" * (target in self.pieces if kind else origin[0] != target[0])
+        start = kind + _hint(origin, legal) if kind else _name(origin)[0] * len(capture)
         self._finish(self._after(origin, target, promotion), origin, target)
         if not kind and abs(origin[1] - target[1]) == 2:
             self.passed = (origin[0], (origin[1] + target[1]) // 2)
-        return _name(origin) + to + promotion, kind + capture.strip("-") + to if kind and len(legal) == 1 else text
+        return _name(origin) + to + promotion, start + capture + to + f"={promotion}" * bool(promotion)
 
     def _castle(self, text: str) -> tuple[str, str] | None:
         y = 0 if self.white else 7
@@ -103,6 +129,12 @@ class Board:
             for (x, y), piece in pieces.items()
             if piece == own
         )
+
+
+def _hint(origin: Square, legal: list[Square]) -> str:
+    """As little of the starting square as tells the piece from others that could make the move."""
+    name, others = _name(origin), [_name(square) for square in legal if square != origin]
+    return next(hint for hint in ("", *name, name) if not any(hint in other for other in others))
 
 
 def _coloured(kind: str, white: bool) -> str:

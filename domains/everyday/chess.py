@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
+from docrelay.limits import MAX_DEPTH
 from docrelay.scoring import (
     Components,
     Document,
     Domain,
     Files,
+    ParseError,
     Record,
     divide,
     exact,
@@ -18,30 +20,47 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
-from domains.everyday._chessboard import START, Board
+from domains.everyday._chessboard import START, Board, play, set_up
 
 _TOKEN = re.compile(
-    r"""\[\ *(?P<tag>\w+)\s+"(?P<value>(?:[^\n]){0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
-    | (?P<result>1-0|0-1|1/2-1/2|½-½|\*) | (?P<castling>[O0]-[O0](?:-[O0])?)[+\#]? | \d+\.+|\.+|…
-    | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8])(?:=?(?P<promotion>[QRBN]))?[+\#]?(?!\w)
-    | (?P<glyph>\$\d+|[!?]{1,2}) | (?P<bracket>[()]) | (?P<other>[^\s(){]+)""",
+    r"""\[\ *(?P<tag>\w+)\s+"(?P<value>[^\n]{0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
+    | (?P<result>1-0|0-1|1/2-1/2|½-½|\*) | (?P<castling>[O0]-[O0](?:-[O0])?)[+\#]?
+    | \d+\.+ | \d{1,3}(?=\ +[KQRBNOa-h][a-h1-8x-]) | \.+ | … | e\.p\.
+    | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|--|Z0)(?:=?(?P<promotion>[QRBN]))?(?:\+\+?(?![-=/])|\#)?(?!\w)
+    | (?P<glyph>\$\d+|[!?]{1,2}|\+/?-|-/?\+|\+/?=|=/?\+|[=∞⩲⩱±∓]) | (?P<bracket>[()]) | (?P<other>[^\s(){]+)""",
     re.VERBOSE | re.MULTILINE,
 )
-_COMMAND = re.compile(r"\[%(\w+)\s+([^\][]*)\]")
-_GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
+_COMMAND = re.compile(r"\[%(\w+)\s++([^\][]*)\]")
+_GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!", "$10": "=", "$13": "∞"}
+_GLYPHS |= {"$14": "⩲", "+=": "⩲", "+/=": "⩲", "$15": "⩱", "=+": "⩱", "=/+": "⩱"}
+_GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "$19": "-+"}
+_FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
 _ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
 _SCORED_TAGS = (*_ROSTER, "WhiteElo", "BlackElo", "ECO", "Opening", "UTCDate")
 
 
 @dataclass
+class Line:
+    """The main line or a variation. It has no board after an illegal move."""
+
+    board: Board | None
+    count: int
+    last: Record | None = None
+    before_last: Board | None = None
+
+
+@dataclass
 class Game:
     tags: dict[str, str] = field(default_factory=dict)
+    tag_lines: list[tuple[str, int, str]] = field(default_factory=list)
     plies: list[Record] = field(default_factory=list)  # The main line, as far as it is legal.
-    board: Board | None = None
-    count: int = 0
-    depth: int = 0
+    lines: list[Line] = field(default_factory=list)  # The main line, then each variation that is open.
+    notes: dict[tuple[Record, str], list[str]] = field(default_factory=dict)
     result: str = ""
-    last: Record | None = None
+
+    def note(self, ply: Record, name: str, text: str) -> None:
+        if text:
+            self.notes.setdefault((ply, name), []).append(text)
 
 
 def parse(files: Files, document: Document) -> None:
@@ -49,58 +68,79 @@ def parse(files: Files, document: Document) -> None:
     for text in files.values():
         line, place = 1, 0
         for token in _TOKEN.finditer(text):
-            line, place = line + text.count("\n", place, token.start()), token.start()
-            if (token["tag"] and games[-1].count) or (games[-1].result and (token["tag"] or token["move"])):
-                games.append(Game())
-            _read(document, games[-1], token, line)
+            if token.lastgroup:
+                line, place = line + text.count("\n", place, token.start()), token.start()
+                if (token["tag"] and games[-1].lines) or (games[-1].result and (token["tag"] or token["move"])):
+                    games.append(Game())
+                _read(document, games[-1], token, line)
+    for game in games:
+        _finish(document, game)
 
 
 def _read(document: Document, game: Game, token: re.Match[str], line: int) -> None:
+    last = game.lines[-1].last if game.lines else None
     if token["tag"]:
         game.tags[token["tag"]] = squeeze(token["value"])
-        document.add("tag", token["tag"], {"value": squeeze(token["value"])}, line)
-    elif token["move"] or token["castling"]:
+        game.tag_lines.append((token["tag"], line, squeeze(token["value"])))
+    elif token["castling"]:
+        _add_ply(document, game, token["castling"].replace("0", "O"), line)
+    elif token["move"]:
         promotion = f"={token['promotion']}" if token["promotion"] else ""
-        _add_ply(
-            document, game, token["move"] + promotion if token["move"] else token["castling"].replace("0", "O"), line
-        )
-    elif token["glyph"] and game.last:
-        _append(game.last, "glyph", _GLYPHS.get(token["glyph"], token["glyph"]))
-    elif (comment := token["comment"] or token["remark"]) and game.last:
-        for name, value in _COMMAND.findall(comment):
-            _append(game.last, f"%{name}", plain_number(value.strip()))
-        _append(game.last, "comment", squeeze(_COMMAND.sub(" ", comment)))
-    elif comment:
-        document.comment(comment, line)
-    elif token["bracket"]:
-        game.depth = max(0, game.depth + (1 if token["bracket"] == "(" else -1))
-        game.last = document.add("ply", "(", line=line, label="variation") if token["bracket"] == "(" else game.last
+        _add_ply(document, game, token["move"].replace("Z0", "--") + promotion, line)
+    elif token["glyph"] and last:
+        game.note(last, "glyph", _GLYPHS.get(token["glyph"], token["glyph"]))
+    elif token.lastgroup in ("comment", "remark"):
+        _add_comment(document, game, last, token[token.lastgroup], line)
+        if token.lastgroup == "comment" and not token[0].endswith("}"):
+            document.problem("a comment is not closed", line)
+    elif token["bracket"] == "(" and last:
+        if len(game.lines) > MAX_DEPTH:
+            raise ParseError(f"line {line}: nested deeper than the limit of {MAX_DEPTH}")
+        start = document.add("ply", "(", line=line, label=f"variation on {last.label}")
+        game.lines.append(Line(game.lines[-1].before_last, game.lines[-1].count - 1, start))
+    elif token["bracket"] == ")" and len(game.lines) > 1:
+        game.lines.pop()
     elif token["result"]:
-        game.result = token["result"].replace("½", "1/2")
-        document.add("result", "", {"result": game.result}, line)
+        result = document.add("result", "", {"result": token["result"].replace("½", "1/2")}, line)
+        game.result = result["result"] if len(game.lines) < 2 else ""
     else:
-        document.unread(token["other"] or token["glyph"] or "", line)
+        document.unread(token[0], line)
 
 
 def _add_ply(document: Document, game: Game, text: str, line: int) -> None:
-    if game.depth:
-        game.last = document.add("ply", text, {"depth": str(game.depth)}, line, label=f"{text} in a variation")
+    if not game.lines:
+        turn = _FEN_TURN.match(fen := game.tags.get("FEN") or START)
+        game.lines.append(Line(set_up(fen), 2 * int(turn[2] or 1) - 1 - (turn[1] == "w") if turn else 0))
+    current, depth = game.lines[-1], len(game.lines) - 1
+    played = play(current.board, text) if current.board else None
+    label = f"{current.count // 2 + 1}{'...' if current.count % 2 else '.'} {text}" + " in a variation" * bool(depth)
+    if current.board and not played and game.tags.get("Variant", "").lower() in ("", "standard", "from position"):
+        document.problem(f"{label} is illegal or ambiguous", line)
+    fields = {"depth": str(depth or "")}
+    ply = document.add("ply", played.notation if played else text, fields, line, data=played and played.squares)
+    ply.label = label
+    game.lines[-1] = Line(played.board if played else None, current.count + 1, ply, current.board)
+    if played and not depth:
+        game.plies.append(ply)
+
+
+def _add_comment(document: Document, game: Game, ply: Record | None, text: str, line: int) -> None:
+    if ply is None:
+        document.comment(text, line)
         return
-    if not game.count:
-        game.board = Board(game.tags.get("FEN") or START)
-    played = game.board.play(text) if game.board else None
-    label = f"{game.count // 2 + 1}{'...' if game.count % 2 else '.'} {text}"
-    game.last = document.add("ply", played[1] if played else text, line=line, data=played and played[0], label=label)
-    game.count += 1
-    if played:
-        game.plies.append(game.last)
-    else:
-        game.board = None
+    for name, value in _COMMAND.findall(text):
+        game.note(ply, f"%{name}", ",".join(plain_number(squeeze(part)) for part in value.split(",")))
+    game.note(ply, "comment", squeeze(_COMMAND.sub(" ", text)))
 
 
-def _append(ply: Record, name: str, text: str) -> None:
-    if text:
-        ply.fields[name] = f"{ply[name]} {text}".strip()
+def _finish(document: Document, game: Game) -> None:
+    """Tags go in name order: their own order is free, yet none can pass to another game unseen."""
+    for name, line, value in sorted(game.tag_lines):
+        document.add("tag", name, {"value": value}, line)
+    for (ply, name), texts in game.notes.items():
+        ply.fields[name] = " ".join(sorted(texts) if name == "glyph" else texts)
+    if len(game.lines) > 1:
+        document.problem("a variation is not closed", game.lines[0].last.line if game.lines[0].last else None)
 
 
 def _annotations(a: list[Record], b: list[Record]) -> float:
@@ -136,12 +176,15 @@ DOMAIN = Domain(
     typical=("*.pgn",),
     lists={
         "ply": "the move with its glyphs, comments, evaluation and clock, in every game and variation; not its number",
-        "tag": "its value",
+        "tag": "its value, and which game it heads",
         "result": "the token that ends a game",
     },
-    ordered=("ply", "result"),
+    ordered=("ply", "tag", "result"),
     parse=parse,
     formula=formula,
     scored_by="For the first game: 0.70 legal main line + 0.10 evaluations and glyphs + 0.10 tags + 0.10 result.",
-    departures=("A heading before the tags or a blank line among the moves does not end the game.",),
+    departures=(
+        "A heading before the tags or a blank line among the moves does not end the game.",
+        "The board knows standard chess only: a variant is scored as far as its moves are legal there.",
+    ),
 )
