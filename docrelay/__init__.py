@@ -5,12 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docrelay.api import compare as compare
+    from docrelay.editing.editor import EditResult as EditResult
+    from docrelay.editing.editor import Task as Task
+    from docrelay.editing.editor import Usage as Usage
+    from docrelay.editing.fences import parse_reply as parse_reply
+    from docrelay.errors import InputError as InputError
+    from docrelay.errors import Outage as Outage
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and a single domain start quickly.
 _PUBLIC = {
     "compare": "docrelay.api",
+    "parse_reply": "docrelay.editing.fences",
+    "Task": "docrelay.editing.editor",
+    "EditResult": "docrelay.editing.editor",
+    "Usage": "docrelay.editing.editor",
+    "InputError": "docrelay.errors",
+    "Outage": "docrelay.errors",
 }
 __all__ = list(_PUBLIC)
 

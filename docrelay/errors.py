@@ -16,6 +16,10 @@ class Outage(Exception):
     """No answer could be had. It says nothing about the model, so it never becomes a score."""
 
 
+class ContextOverflow(Outage):
+    """The request does not fit the model's context window."""
+
+
 class ScorerFailure(Exception):
     """Our evaluator crashed or ran out of time."""
 

@@ -20,15 +20,14 @@ Result = TypeVar("Result")
 class Workers:
     """Any thread may `call`. A process starts when first needed, and ends when its pipe closes."""
 
-    def __init__(self, count: int, seconds: float) -> None:
-        self._count, self._seconds = count, seconds
+    def __init__(self, count: int) -> None:
         self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
         for _ in range(count):
             self._idle.put(None)
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call(self, seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
         """`InputError` passes through; any other trouble is a `ScorerFailure`."""
-        request = pickle.dumps((self._seconds, function, arguments))
+        request = pickle.dumps((seconds, function, arguments))
         process, started = self._idle.get(), time.monotonic()
         try:
             if process is None or process.poll() is not None:
@@ -39,8 +38,8 @@ class Workers:
             answer = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             _stop(process)
-            late = time.monotonic() - started >= self._seconds
-            cause = f"ran out of its {self._seconds:g} s" if late else f"stopped unexpectedly ({error!r})"
+            late = time.monotonic() - started >= seconds
+            cause = f"ran out of its {seconds:g} s" if late else f"stopped unexpectedly ({error!r})"
             raise ScorerFailure(f"the scorer {cause}") from None
         finally:
             self._idle.put(process)

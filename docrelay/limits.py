@@ -1,7 +1,12 @@
-"""Limits of size and nesting. The largest released seed is about 40,000 characters."""
+"""Limits of size, nesting and time. The largest released seed is about 40,000 characters."""
 
 MAX_FILE_CHARS = 4_000_000
 MAX_REPLY_CHARS = 8_000_000
 MAX_FILES = 2_000
 MAX_ROW_BYTES = 64_000_000
 MAX_DEPTH = 150
+
+# Reasoning models can be silent for many minutes before their first token.
+DEFAULT_TIMEOUT = 2400.0
+DEFAULT_RETRIES = 6
+DEFAULT_SCORE_TIMEOUT = 120.0

@@ -9,7 +9,7 @@ from docrelay.errors import InputError
 
 # Found by path, not by import, which a user's own prompts.py would capture.
 BUNDLED = Path(__file__).parent.parent / "prompts"
-PLACEHOLDER = re.compile(r"\[\[([A-Z_]+)\]\]")
+PLACEHOLDER = re.compile(r"\[\[(\w+)\]\]")
 
 
 @cache

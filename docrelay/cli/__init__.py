@@ -11,6 +11,9 @@ from docrelay import __version__
 from docrelay.errors import InputError
 
 COMMANDS = {
+    "relay": "run relays and print RS@k",
+    "single": "try each edit pair on its own, to qualify environments",
+    "report": "tables of what a run found",
     "score": "score predictions against their seeds",
 }
 

@@ -1,31 +1,48 @@
-"""Score predictions against their seeds."""
+"""Score predictions against their seeds: rows with `sample_id` and either `files` or `reply`."""
 
 import argparse
-import time
-from contextlib import closing
 from pathlib import Path
+
+from docrelay.cli.flags import add_client_flags, add_dataset_flags, add_scoring_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--input_path", required=True)
-    parser.add_argument("--predictions", type=Path, required=True)
-    parser.add_argument("--output", type=Path, required=True)
+    add = parser.add_argument
+    add("--predictions", type=Path, required=True, metavar="FILE", help="JSON Lines, or one JSON array")
+    add("--output", type=Path, metavar="FILE", help="where to write each row with its evaluation, as JSON Lines")
+    add_dataset_flags(parser)
+    add_scoring_flags(parser)
+    add_client_flags(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.cli.scorer import Scorer
-    from docrelay.dataset.loading import load_dataset
-    from docrelay.errors import InputError, ScorerFailure
-    from docrelay.jsonl import decode_object, encode_line, numbered_lines
+    import os
+    import sys
 
-    environments = load_dataset(options.input_path).environments
-    with closing(Scorer()) as scorer, options.output.open("wb") as output:
-        for _, line in numbered_lines(options.predictions):
-            row = decode_object(line)
-            environment, started = environments[row["sample_id"]], time.perf_counter()
-            try:
-                evaluation = scorer.evaluate(environment, row.pop("files"), environment.start.state_id)
-            except (InputError, ScorerFailure) as error:
-                evaluation = {"error": "scorer_error", "detailed_error": str(error)}
-            output.write(encode_line(row | {"evaluation": evaluation, "seconds": time.perf_counter() - started}))
-    return 0
+    from docrelay.cli.predictions import Tally, read_predictions, score_prediction
+    from docrelay.cli.services import Services
+    from docrelay.dataset.loading import load_dataset
+    from docrelay.errors import InputError
+    from docrelay.jsonl import encode_line
+    from docrelay.report.plain import printable
+
+    inputs = [path.resolve() for path in (options.predictions, Path(options.input_path))]
+    if options.output and options.output.resolve() in inputs:
+        raise InputError(f"--output would overwrite {options.output}, which is an input")
+    environments = load_dataset(options.input_path, options.dataset_revision).environments
+    predictions, tally = read_predictions(options.predictions), Tally()
+    if options.output:
+        options.output.parent.mkdir(parents=True, exist_ok=True)
+    with Services(options, folder=None) as services, Path(options.output or os.devnull).open("wb") as output:
+        scorer = services.scorer
+        services.check_clients()
+        for place, prediction in predictions:
+            row = score_prediction(prediction, environments, scorer)
+            output.write(encode_line(row))
+            if "score" in row["evaluation"]:
+                tally.add(environments[row["sample_id"]].sample_type, row["evaluation"])
+            else:
+                tally.unscored += 1
+                print(printable(f"{place}: {row['evaluation']['detailed_error']}"), file=sys.stderr)
+    print(tally.table())
+    return 1 if tally.unscored else 0

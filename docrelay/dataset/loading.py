@@ -1,5 +1,6 @@
 """From `--input_path` to environments."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ HUB = "huggingface"
 class Dataset:
     environments: dict[str, Environment]
     source: str
-    file_sha256: str | None
+    sha256: str
     broken: list[str]
 
 
@@ -45,7 +46,9 @@ def load_dataset(input_path: str | Path, revision: str | None = None, *, toleran
         raise InputError("\n".join(broken[:10] + [f"and {len(broken) - 10} more"] * (len(broken) > 10)))
     if not environments and not broken:
         raise InputError(f"{source} holds no environment (a JSONL row, or a folder with a {MANIFEST})")
-    return Dataset(environments, source, hub.file_hash(path) if path.is_file() else None, broken)
+    digests = "".join(environment.digest for environment in environments.values())
+    sha256 = hub.file_hash(path) if path.is_file() else hashlib.sha256(digests.encode()).hexdigest()
+    return Dataset(environments, source, sha256, broken)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Callable[[], Json]]]:

@@ -31,7 +31,7 @@ def describe(entry: Mapping[str, Any]) -> str:
     """One line, such as `transaction 2016/06/01 Taxi: amount 12.40 -> 14.20`."""
     subject = f"{entry['list']} {entry.get('key', '')}".strip()
     if entry["kind"] == "changed":
-        return f"{subject}: {entry['field']} {entry.get('before', '(none)')} -> {entry.get('after', '(none)')}"
+        return f"{subject}: {entry.get('field', '(unnamed)')} {entry.get('before', '(none)')} -> {entry.get('after', '(none)')}"
     content = entry.get("before") or entry.get("after")
     return f"{subject}: {entry['kind']}" + (f" ({content})" if content and content != entry.get("key") else "")
 

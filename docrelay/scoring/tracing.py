@@ -75,7 +75,8 @@ def _kin(seed: Sequence[Record], candidate: Sequence[Record], rows: list[int], c
 
 
 def _content(record: Record) -> str:
-    return " ".join([record.key, *(value for _, value in sorted(record.fields.items()))])[:_CHARACTERS_A_RECORD]
+    parts = [record.key, *(value for _, value in sorted(record.fields.items()))]
+    return " ".join(parts).strip()[:_CHARACTERS_A_RECORD]
 
 
 def _closest_first(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""The parts of a chat client: settings, streams, prices and pacing. `model_openai` puts them together."""

@@ -1,0 +1,1 @@
+"""Editors: whatever takes files and an instruction, and returns files."""

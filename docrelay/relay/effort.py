@@ -1,0 +1,25 @@
+"""Whether an edit was made at all. A round trip cannot tell a perfect editor from one that does nothing."""
+
+from collections.abc import Mapping
+
+from docrelay.scoring.similarity import indel
+
+
+def edit_size(before: Mapping[str, str], after: Mapping[str, str]) -> float:
+    """The share of lines changed."""
+    return round(1 - indel(_lines(before), _lines(after)), 4)
+
+
+def is_shortcut(before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+    """Whether every input file is still there whole, whitespace aside, somewhere in the output."""
+    output = _solid("".join(after.values()))
+    inputs = [_solid(text) for text in before.values()]
+    return any(inputs) and all(text in output for text in inputs)
+
+
+def _lines(files: Mapping[str, str]) -> list[str]:
+    return [line for name in sorted(files) for line in files[name].removeprefix("\ufeff").splitlines()]
+
+
+def _solid(text: str) -> str:
+    return "".join(text.replace("\ufeff", "").split())

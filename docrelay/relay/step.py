@@ -1,0 +1,181 @@
+"""One step of a relay: put the task to the editor, judge what comes back, and write the row."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+from docrelay.editing.editor import Editor, EditResult, Retry, Task, Usage
+from docrelay.editing.fences import parse_reply, write_files
+from docrelay.errors import ContextOverflow, ScorerFailure
+from docrelay.jsonl import Json
+from docrelay.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
+from docrelay.names import mismatch
+from docrelay.relay.journal import Journal
+from docrelay.relay.log import ResultsLog
+from docrelay.relay.plan import Relay, Step
+from docrelay.relay.verdict import Files, Scorer, document_in, effort, lost_verdict, verdict
+from docrelay.results import FORMAT_VERSION
+from docrelay.results.manifest import Rules
+from docrelay.templates import fill, load_template
+
+# Past this many times the seed, a full context window is the model's own doing.
+_BLOAT = 2
+
+
+@dataclass(frozen=True)
+class Stepper:
+    log: ResultsLog
+    scorer: Scorer
+    rules: Rules
+
+    def advance(self, relay: Relay, editor: Editor) -> Json:
+        """Take the next step and return its row. After an `Outage` there is no row, and what was paid for is kept."""
+        step, files = relay.step(self.log.position(relay).steps + 1), self.log.files(relay)
+        journal, simulated = self.log.journal(relay, step.number), bool(editor.settings.get("simulated"))
+        try:
+            if self.rules.keep_going or any(text.strip() for text in files.values()):
+                outcome = self._edited(relay, step, files, self._tries(relay, step, files, editor, journal), simulated)
+            else:
+                outcome = self._lost(relay, step, "the last step left no file with any text")
+        except ContextOverflow as error:
+            if _size(files) <= _BLOAT * _size(relay.environment.first_files):
+                raise
+            outcome = self._lost(relay, step, f"the model's own output has outgrown its context window: {error}")
+        row = self._heading(relay, step) | {"simulated": simulated} | outcome
+        self.log.append(relay, row)
+        journal.discard()
+        return row
+
+    def _task(self, relay: Relay, step: Step, files: Files) -> Task:
+        target_length = relay.environment.metadata.get("target_length")
+        return Task(
+            relay.shuffled(step, _shown_distractors(relay) | files),
+            step.instruction,
+            step.target.names,
+            domain=relay.environment.sample_type,
+            current_length=sum(len(text.split()) for text in files.values()),
+            target_length=target_length if isinstance(target_length, int) else None,
+            random_seed=relay.random_seed(step),
+            history=tuple(self.log.position(relay).history),
+        )
+
+    def _tries(
+        self, relay: Relay, step: Step, files: Files, editor: Editor, journal: Journal
+    ) -> list[tuple[EditResult, float]]:
+        task = self._task(relay, step, files)
+        tries = [_kept_edit(editor, task, journal, "try 1")]
+        while len(tries) <= self.rules.repair and (feedback := self._feedback(relay, step, tries[-1][0])):
+            last = tries[-1][0]
+            task = replace(task, history=(*task.history, *last.messages), retry=Retry(feedback, last.files))
+            try:
+                tries.append(_kept_edit(editor, task, journal, f"try {len(tries) + 1}"))
+            except ContextOverflow:  # No room to mend it, so the last try stands.
+                break
+        return tries
+
+    def _feedback(self, relay: Relay, step: Step, result: EditResult) -> str | None:
+        """What a colleague could see without the seed. An edited state need not parse, so only names count there."""
+        files = relay.environment.compared(document_in(result.files, relay.environment, step.target))
+        problems = [f"The answer was {result.failure}."] if result.failure else []
+        if wrong_names := mismatch(files, step.target.names):
+            problems.append(f"Wrong files: {wrong_names[1]}.")
+        elif not step.forward:
+            with suppress(ScorerFailure):
+                found = self.scorer.compare(relay.environment, files)
+                problems += [found["detailed_error"]] if "error" in found else found.get("problems", [])
+        values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
+        return fill(load_template("repair"), values) if problems else None
+
+    def _edited(
+        self, relay: Relay, step: Step, before: Files, tries: list[tuple[EditResult, float]], simulated: bool
+    ) -> Json:
+        environment, results = relay.environment, [result for result, _ in tries]
+        last = results[-1]
+        after = document_in(last.files, environment, step.target)
+        reply = write_files(last.files) if last.reply is None else last.reply
+        row = {
+            "raw_llm_response": reply,
+            "reasoning_content": last.reasoning,
+            "finish_reason": last.finish_reason,
+            "lenient": last.lenient,
+            "llm_latency": sum(seconds for _, seconds in tries),
+            "num_retries": sum(result.requests for result in results),
+            **asdict(sum((result.usage for result in results), Usage())),
+            **(effort(environment, before, after) if step.forward else {}),
+            **verdict(self.scorer, environment, step.target, after, failed=bool(last.failure), simulated=simulated),
+        }
+        messages = [message for result in results for message in result.messages]
+        sometimes = {
+            "failure": last.failure,
+            "repairs": len(results) - 1,
+            "collateral_damage": _harmed_distractors(relay, step, last),
+            # One question and its answer are in the row already.
+            "trajectory": messages if len(messages) > 2 or self.rules.conversation == "continuous" else None,
+        }
+        if parse_reply(reply, step.target.names) != last.files:
+            row["files"] = last.files
+        return last.row_keys | row | {key: value for key, value in sometimes.items() if value}
+
+    def _lost(self, relay: Relay, step: Step, cause: str) -> Json:
+        no_call = {"raw_llm_response": "", "reasoning_content": None, "finish_reason": None, "lenient": False}
+        spent = {"llm_latency": 0.0, "num_retries": 0} | asdict(Usage())
+        return no_call | spent | lost_verdict(self.scorer, relay.environment, step.target, cause)
+
+    def _heading(self, relay: Relay, step: Step) -> Json:
+        last, response_id = self.log.position(relay).last or {}, secrets.token_hex(12)
+        return {
+            "format_version": FORMAT_VERSION,
+            "sample_id": relay.environment.sample_id,
+            "sample_type": relay.environment.sample_type,
+            "model_name": relay.model,
+            "distractor_included": relay.distractors,
+            "relay_id": relay.id,
+            "relay_index": relay.repeat,
+            "response_id": response_id,
+            "timestamp": datetime.now().strftime("%Y-%m-%d_%H-%M-%S"),
+            "round_trip_num": (step.number + 1) // 2,
+            "round_trip_direction": "forward" if step.forward else "backward",
+            "initial_state_id": relay.environment.start.state_id,
+            "target_state_id": step.target.state_id,
+            "state_chain": [*last.get("state_chain", []), step.target.state_id],
+            "rid_chain": [*last.get("rid_chain", []), response_id],
+            "edit_prompt": step.instruction,
+            "edit_size": None,
+            "shortcut": None,
+        }
+
+
+def _kept_edit(editor: Editor, task: Task, journal: Journal, name: str) -> tuple[EditResult, float]:
+    def edit() -> Json:
+        started = time.monotonic()
+        result = editor.edit(replace(task, keep=lambda part, work: journal.keep(f"{name}: {part}", work)))
+        result = _within_limits(result)
+        return vars(result) | {"usage": asdict(result.usage), "seconds": time.monotonic() - started}
+
+    kept = dict(journal.keep(name, edit))
+    seconds, usage = kept.pop("seconds"), Usage(**kept.pop("usage"))
+    return EditResult(**kept, usage=usage), seconds
+
+
+def _within_limits(result: EditResult) -> EditResult:
+    sizes = [len(name) + len(text) + 20 for name, text in result.files.items()]
+    if len(sizes) <= MAX_FILES and sum(sizes) <= MAX_FILE_CHARS:
+        return replace(result, reply=result.reply and result.reply[:MAX_REPLY_CHARS])
+    failure = f"over the limit of {MAX_FILES:,} files or {MAX_FILE_CHARS:,} characters"
+    return replace(result, files={}, reply=(result.reply or "")[:MAX_REPLY_CHARS], failure=failure)
+
+
+def _shown_distractors(relay: Relay) -> Files:
+    return relay.environment.distractors if relay.distractors else {}
+
+
+def _harmed_distractors(relay: Relay, step: Step, result: EditResult) -> list[str]:
+    shown = {name: text for name, text in _shown_distractors(relay).items() if name not in step.target.names}
+    left = result.files if result.whole_workspace else shown | result.files
+    return [name for name, text in shown.items() if left.get(name) != text]
+
+
+def _size(files: Files) -> int:
+    return sum(map(len, files.values()))

@@ -1,0 +1,1 @@
+"""What the rows of results folders say: metrics, tables and pages."""

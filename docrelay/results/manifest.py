@@ -1,0 +1,109 @@
+"""The manifest: what a folder's rows were made with, and which relays were asked for."""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from docrelay.errors import InputError
+from docrelay.jsonl import Json, decode_object
+from docrelay.results import FORMAT_VERSION
+from docrelay.results.disk import replace_file
+from docrelay.results.folder import ResultsFolder, check_version
+
+
+class Rules(BaseModel):
+    """The protocol. All rows of a folder share it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["relay", "single"] = "relay"
+    seed: int = 0
+    single_edit: bool = False
+    skip_edits: list[str] = []
+    keep_going: bool = False
+    conversation: Literal["fresh", "continuous"] = "fresh"
+    repair: int = 0
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    rules: Rules
+    scorer_version: int
+    judge: Json | None = None
+    # By model name, the editor's settings.
+    models: dict[str, Json] = {}
+    # By sample_id, the hash of the environment.
+    environments: dict[str, str] = {}
+    # By model name, then "distractors" or "no distractors", then sample_id: the round trips asked of each relay.
+    plan: dict[str, dict[str, dict[str, list[int]]]] = {}
+    datasets: list[Json] = []
+    versions: list[dict[str, str]] = []
+
+    @classmethod
+    def load(cls, folder: ResultsFolder) -> Self | None:
+        if not folder.manifest.exists():
+            return None
+        try:
+            content = decode_object(folder.manifest.read_bytes())
+            check_version(content, folder.manifest)
+            return cls.model_validate(content)
+        except (InputError, ValidationError) as error:
+            raise InputError(f"{folder.manifest} cannot be read: {error}") from None
+
+    def save(self, folder: ResultsFolder) -> None:
+        replace_file(folder.manifest, (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode())
+
+    def planned(self, model: str, distractors: bool) -> dict[str, list[int]]:
+        return self.plan.get(model, {}).get(variant(distractors), {})
+
+    def extended(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Self:
+        """This manifest with what is now asked. What has no row or reply yet binds nothing, so a typo is forgotten."""
+        if not models_run:
+            return asked
+        if differences := list(self._differences(asked, models_run, samples_run)):
+            listing = "".join(f"\n  {difference}" for difference in differences[:12])
+            raise InputError(f"these rows would not be comparable with the folder's; use another folder:{listing}")
+        plan = {model: variants for model, variants in self.plan.items() if model in models_run}
+        for model, variants in asked.plan.items():
+            for name, samples in variants.items():
+                known = plan.setdefault(model, {}).setdefault(name, {})
+                known |= {sample: _longer(known.get(sample, []), trips) for sample, trips in samples.items()}
+        changes = {
+            "judge": asked.judge or self.judge,
+            "models": {model: self.models[model] for model in self.models if model in models_run} | asked.models,
+            "environments": self.environments | asked.environments,
+            "plan": plan,
+            "datasets": self.datasets + [item for item in asked.datasets if item not in self.datasets],
+            "versions": self.versions + [item for item in asked.versions if item not in self.versions],
+        }
+        return self.model_copy(update=changes)
+
+    def _differences(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Iterator[str]:
+        yield from _changed("--", self.rules.model_dump(), asked.rules.model_dump())
+        if self.scorer_version != asked.scorer_version:
+            yield f"the scorer's version was {self.scorer_version}, now {asked.scorer_version} (see docrelay rescore)"
+        if self.judge and asked.judge:
+            yield from _changed("--judge_model: ", self.judge, asked.judge)
+        for model in models_run:
+            if model in asked.models and model in self.models:
+                yield from _changed(f"{model}: ", self.models[model], asked.models[model])
+        for sample, digest in asked.environments.items():
+            if sample in samples_run and self.environments.get(sample, digest) != digest:
+                yield f"the dataset's environment {sample} has changed (hash {self.environments[sample]}, now {digest})"
+
+
+def variant(distractors: bool) -> str:
+    return "distractors" if distractors else "no distractors"
+
+
+def _changed(prefix: str, before: Json, after: Json) -> Iterator[str]:
+    stored: dict[str, Any] = json.loads(json.dumps(after, default=str))
+    for key in before | stored:
+        if before.get(key) != stored.get(key):
+            yield f"{prefix}{key} was {before.get(key)!r}, now {stored.get(key)!r}"
+
+
+def _longer(known: list[int], asked: list[int]) -> list[int]:
+    return [*map(max, known, asked), *known[len(asked) :], *asked[len(known) :]]

@@ -1,0 +1,93 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+import model_openai
+from docrelay.cli import main
+from tests.support import ROOT, FakeServer, Finished, ScriptedServer, environment, write_jsonl
+
+settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_real_service(monkeypatch):
+    """No test can spend a key, and none inherits another's rate limits."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
+            monkeypatch.delenv(name)
+    model_openai._paces.clear()
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """`serve(script)` or `serve("--flag", ...)` starts a server and makes it the default endpoint."""
+    servers = []
+
+    def start(*arguments):
+        scripted = arguments and not isinstance(arguments[0], str)
+        servers.append(server := ScriptedServer(*arguments) if scripted else FakeServer(*arguments))
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-test-0123456789")
+        return server
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a `docrelay` command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Finished(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def results(tmp_path):
+    return tmp_path / "results"
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    """Two small environments. Write the file again for others."""
+    return write_jsonl(tmp_path / "dataset.jsonl", [environment("one"), environment("two")])
+
+
+@pytest.fixture
+def relay_flags(dataset, results):
+    return ["--input_path", dataset, "--results_folder", results, "--num_round_trips", 2, "--model_names", "m"]
+
+
+@pytest.fixture
+def relay(cli, relay_flags):
+    """Two round trips of the model `m` over `dataset` into `results`; later flags win."""
+    return lambda *flags: cli("relay", *relay_flags, *flags)
+
+
+@pytest.fixture
+def spawn_relay(relay_flags):
+    """The same as `relay`, as a process that can be killed."""
+    processes = []
+
+    def spawn(*flags):
+        command = [sys.executable, ROOT / "run_relay.py", *relay_flags, *flags]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        processes.append(subprocess.Popen(list(map(str, command)), **pipes))
+        return processes[-1]
+
+    yield spawn
+    for process in processes:
+        process.kill()
+        process.wait()

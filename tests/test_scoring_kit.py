@@ -1,0 +1,97 @@
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from docrelay.errors import Unscorable
+from docrelay.limits import MAX_FILE_CHARS
+from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
+from docrelay.scoring.reference import MAX_DAMAGE, Reference
+
+
+def parse(files, document):
+    for text in files.values():
+        for line, content in numbered(text):
+            if content:
+                document.add("line", "", {"text": content}, line)
+
+
+def compare(seed, candidate, ordered=("line",), score=0.5, **more_files):
+    words = {"title": "lines", "about": "", "scored_by": "", "lists": {"line": ""}}
+    domain = Domain(**words, reads=("*.txt",), ordered=ordered, parse=parse, formula=lambda *_: {"score": score})
+    return Reference(domain, {"a.txt": "\n".join(seed)}).compare({"a.txt": "\n".join(candidate)} | more_files)
+
+
+def test_each_kind_of_damage_and_the_measures_worked_out():
+    found = compare(
+        ["anvil", "bellows", "chisel", "drift", "forge"], ["forge", "anvil", "bellowz", "drift", "mm", "qq"]
+    )
+    assert found["damage"] == [
+        {
+            "kind": "changed",
+            "list": "line",
+            "key": "bellows",
+            "field": "text",
+            "before": "bellows",
+            "after": "bellowz",
+            "line": 2,
+        },
+        {"kind": "lost", "list": "line", "key": "chisel", "before": "chisel", "line": 3},
+        {"kind": "invented", "list": "line", "key": "mm", "after": "mm", "line": 5},
+        {"kind": "invented", "list": "line", "key": "qq", "after": "qq", "line": 6},
+        {"kind": "moved", "list": "line", "key": "forge", "line": 5},
+    ]
+    assert [found[key] for key in ("fidelity", "precision", "recall", "f1")] == [2 / 7, 2 / 6, 2 / 5, 4 / 11]
+
+
+def test_the_engine_bounds_any_formula():
+    assert compare(["a"], ["a"], score=0.2)["score"] == 1
+    assert compare(["a"], ["z"], score=0.9)["score"] == 0
+    assert compare(["a", "b"], ["a"], score=7)["score"] == 1
+
+
+def test_a_file_that_the_domain_does_not_read_is_still_seen():
+    assert compare(["a"], ["a"], **{"side.csv": "x"})["damage_counts"]["invented"] == 1
+
+
+def test_a_row_keeps_the_counts_and_a_bounded_list():
+    found = compare([f"line {n}" for n in range(3000)], [f"line {n}!" for n in range(3000)])
+    assert (found["damage_counts"], len(found["damage"])) == (
+        {"lost": 0, "invented": 0, "changed": 3000, "moved": 0},
+        MAX_DAMAGE,
+    )
+
+
+def test_limits_and_unreadable_seeds():
+    assert "limit" in compare(["a"], ["a" * (MAX_FILE_CHARS + 1)])["detailed_error"]
+    with pytest.raises(Unscorable):
+        compare([], ["a"])
+
+
+lines = st.lists(st.sampled_from(["aaaa", "aaab", "cccc", "dddd", "eeee"]), max_size=12)
+
+
+@given(lines.filter(bool), lines)
+def test_fidelity_is_one_exactly_when_nothing_differs(seed, candidate):
+    assert (compare(seed, candidate)["fidelity"] == 1) == (seed == candidate)
+    assert (compare(seed, candidate, ordered=())["fidelity"] == 1) == (sorted(seed) == sorted(candidate))
+
+
+@given(lines.filter(bool), st.data())
+def test_one_dropped_record_is_one_entry_however_records_repeat(seed, data):
+    place = data.draw(st.integers(0, len(seed) - 1))
+    assert [entry["kind"] for entry in compare(seed, seed[:place] + seed[place + 1 :])["damage"]] == ["lost"]
+
+
+@given(st.lists(st.integers(1, 50), min_size=1, max_size=4), st.lists(st.integers(51, 99), min_size=4, max_size=5))
+def test_the_assignment_is_the_best_one(seed, candidate):
+    found = by_assignment(seed, candidate, each_pair(proportion), identity=int)
+    best = max(sum(map(proportion, seed, order)) for order in permutations(candidate))
+    assert sum(proportion(*pair) for pair in found) == pytest.approx(best)
+
+
+def test_small_arithmetic():
+    assert by_key(["a1", "a2", "b"], ["a3", "c"], lambda item: item[0]).pairs == [("a2", "a3")]
+    assert [banded(gap, {0.5: 1, 2: 0.7}) for gap in (-0.4, 0.5, 2)] == [1, 0.7, 0]
+    assert [plain_number(text) for text in ("8.0", "+0.8e1", "-0.0", "100", "1_0")] == ["8", "8", "0", "100", "1_0"]
