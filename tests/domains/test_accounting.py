@@ -1,0 +1,54 @@
+import pytest
+
+from tests.domains.helpers import damage, score
+
+SEED = """account Assets:Bank
+    note Main account
+
+2024/03/01 * Taxi | To the fair
+    Expenses:Travel    $12.40
+    ; Receipt: a.pdf
+    Assets:Bank
+
+2024/03/02 Rent
+    Expenses:Rent    $1,200.00
+    Assets:Bank    $-1,200.00
+"""
+
+
+def faults(candidate, seed=SEED):
+    return damage("accounting", "a.ledger", seed, candidate)
+
+
+def test_spelling_and_the_balancing_amount_are_free():
+    rewritten = SEED.replace("2024/03/01", "2024-3-1").replace("    $12.40\n    ;", "\t$ 12.4 ;")
+    assert faults(rewritten.replace("Bank\n\n", "Bank  -$12.40\n\n").replace("    $-1,200.00", "")) == []
+    assert faults("year 2024\n3/1 X\n  A  2 KG@EUR 4\n  B", "year 2024\n2024/03/01 X\n  A  2 KG @ 4.00 EUR\n  B") == []
+
+
+def test_currency_and_a_wrong_balancing_amount_are_damage():
+    assert faults(SEED.replace("$12", "€12")) == ["transaction 2024/03/01 Taxi: Expenses:Travel $12.40 -> €12.40"]
+    assert faults(SEED.replace("Bank\n\n", "Bank  $12.40\n\n")) == [
+        "transaction 2024/03/01 Taxi: Assets:Bank balance -> $12.40"
+    ]
+
+
+def test_a_comment_belongs_to_its_posting_and_a_note_to_its_account():
+    moved = SEED.replace("; Receipt: a.pdf\n    Assets:Bank", "Assets:Bank\n    ; Receipt: a.pdf")
+    assert faults(moved.replace("Main", "Old")) == [
+        "transaction 2024/03/01 Taxi: comment on Expenses:Travel Receipt: a.pdf -> (none)",
+        "transaction 2024/03/01 Taxi: comment on Assets:Bank (none) -> Receipt: a.pdf",
+        "directive account Assets:Bank: lines note Main account -> note Old account",
+    ]
+
+
+def test_a_transaction_in_a_comment_block_is_lost():
+    assert score("accounting", "a.ledger", SEED, SEED.replace("2024/03/02", "comment\n2024/03/02")) == 0.25
+
+
+def test_an_amount_counts_as_smaller_over_larger():
+    assert score("accounting", "a.ledger", SEED, SEED.replace("12.40", "24.80")) == pytest.approx((0.5 + 1) / 2)
+
+
+def test_a_receipt_without_its_semicolon_is_read_but_is_a_fault():
+    assert faults(SEED.replace("; Receipt", "Receipt")) == ["syntax fault a comment has no semicolon: invented"]
