@@ -25,7 +25,14 @@ from docrelay.scoring import (
 _PROPERTY = re.compile(r'([A-Za-z][\w-]*)((?:;(?:"[^"]*"|[^":;])*+)*+):(.*)')
 _PARAMETER = re.compile(r'(?:"[^"]*"|[^";])+')
 _MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d):?(\d\d)(Z?))?")
-_TIMES = {"DTSTART", "DTEND", "DTSTAMP", "DUE", "CREATED", "LAST-MODIFIED", "RECURRENCE-ID", "EXDATE", "RDATE"}
+_DURATION = re.compile(r"\+?(-?)P(?:(\d{1,6})W)?(?:(\d{1,6})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:(\d{1,9})S)?)?")
+_TIMES = {"DTSTART", "DTEND", "DTSTAMP", "DUE", "CREATED", "COMPLETED", "LAST-MODIFIED", "RECURRENCE-ID"}
+_TIME_LISTS = {"EXDATE", "RDATE"}
+# Properties and parameters whose values are keywords, in any letter case.
+_KEYWORDS = {"ACTION", "CALSCALE", "CLASS", "METHOD", "STATUS", "TRANSP", "CUTYPE", "PARTSTAT", "RELATED", "ROLE"}
+_KEYWORDS |= {"RANGE", "RELTYPE", "RSVP", "VALUE"}
+# The value itself shows these.
+_DEFAULT_TYPES = {"VALUE=TEXT", "VALUE=DATE", "VALUE=DATE-TIME", "VALUE=DURATION", "VALUE=URI"}
 
 
 @dataclass
@@ -33,7 +40,7 @@ class Component:
     name: str
     line: int
     values: dict[str, list[str]] = field(default_factory=dict)
-    parameters: dict[str, list[str]] = field(default_factory=dict)
+    spelled: dict[str, list[str]] = field(default_factory=dict)  # As compared: each with its parameters.
 
     def first(self, name: str) -> str:
         return self.values.get(name, [""])[0]
@@ -58,6 +65,8 @@ def parse(files: Files, document: Document) -> None:
             elif name == "END" and found[3].strip().upper() in (part.name for part in stack):
                 _close(document, stack, found[3].strip().upper(), ended=True)
             elif stack and name != "END":
+                if name in _TIMES | _TIME_LISTS and re.match(r"\s*\d{4}-|\s*\d{8}T\d\d:", found[3]):
+                    document.problem(f"{name} is written with dashes or colons", line)
                 _set(stack[-1], name, found[2], found[3].strip())
             else:
                 document.unread(content, line)
@@ -84,15 +93,28 @@ def _begin(document: Document, stack: list[Component], component: Component) -> 
 
 
 def _set(component: Component, name: str, parameters: str, value: str) -> None:
-    if name in _TIMES:
-        value = _MOMENT.sub(_iso, value)
-    elif name == "RRULE":
-        value = ";".join(sorted(value.upper().split(";")))
+    value = _MOMENT.sub(_iso, value) if name in _TIMES | _TIME_LISTS else value
     component.values.setdefault(name, []).append(value)
-    for parameter in _PARAMETER.findall(parameters):
-        key, _, setting = parameter.replace('"', "").partition("=")
-        if key.upper() != "VALUE" or name not in _TIMES:  # The value itself shows whether it is a date.
-            component.parameters.setdefault(f"{name} {key.upper()}", []).append(setting)
+    pairs = (parameter.replace('"', "").partition("=") for parameter in _PARAMETER.findall(parameters))
+    settings = {f"{key.upper()}={_spell(key.upper(), setting)}" for key, _, setting in pairs} - _DEFAULT_TYPES
+    suffix = f" ({', '.join(sorted(settings))})" * bool(settings)
+    items = _items(value) if name in _TIME_LISTS or name in ("CATEGORIES", "RESOURCES") else [value]
+    component.spelled.setdefault(name, []).extend(_spell(name, item) + suffix for item in items)
+
+
+def _spell(name: str, value: str) -> str:
+    if name == "RRULE":
+        parts = (part.partition("=") for part in value.upper().split(";") if part not in ("", "INTERVAL=1"))
+        return ";".join(sorted(f"{key}={','.join(sorted(items.split(',')))}" for key, _, items in parts))
+    if name in ("DURATION", "TRIGGER") and (found := _DURATION.fullmatch(value.upper())):
+        weeks, days, hours, minutes, seconds = (int(part or 0) for part in found.groups()[1:])
+        # A day is not 24 hours when the clocks change.
+        minutes, seconds = divmod((hours * 60 + minutes) * 60 + seconds, 60)
+        amounts = {"d": weeks * 7 + days, "min": minutes, "s": seconds}
+        return found[1] + " ".join(f"{size} {unit}" for unit, size in amounts.items() if size) or "0"
+    if value[:7].lower() == "mailto:":
+        return "mailto:" + value[7:]
+    return value.upper() if name in _KEYWORDS else _plain(value)
 
 
 def _iso(moment: re.Match[str]) -> str:
@@ -111,37 +133,36 @@ def _close(document: Document, stack: list[Component], name: str, *, ended: bool
 
 
 def _add(document: Document, component: Component, parent: Component | None) -> None:
-    fields = {name.lower(): " | ".join(map(_plain, values)) for name, values in component.values.items()}
-    fields |= {name.lower(): " | ".join(values) for name, values in component.parameters.items()}
-    fields["categories"] = ", ".join(sorted(_categories(component)))
+    fields = {name.lower(): " | ".join(sorted(filter(None, values))) for name, values in component.spelled.items()}
     if component.name == "VCALENDAR":
         for name, value in fields.items():
             if value:
                 document.add("calendar property", name, {"value": value}, component.line)
     elif parent and parent.name != "VCALENDAR":  # An alarm or a zone rule is part of what holds it.
         inner = "; ".join(f"{name} {value}" for name, value in sorted(fields.items()) if value)
-        parent.values.setdefault(component.name, []).append(inner or "empty")
+        parent.spelled.setdefault(component.name, []).append(inner or "empty")
     elif component.name == "VEVENT":
         event = _event(component)
         label = f"{event.start} {fields.get('summary', '')}"
-        document.add("event", component.first("UID"), fields, component.line, data=event, label=label)
+        key = f"{component.first('UID')} {component.first('RECURRENCE-ID')}".strip()
+        document.add("event", key, fields, component.line, data=event, label=label)
     else:
         key = f"{component.name} {component.first('UID') or component.first('TZID')}"
         document.add("component", key, fields, component.line)
 
 
 def _plain(value: str) -> str:
-    return squeeze(re.sub(r"\\([,;\\])|\\N", lambda escape: escape[1] or r"\n", value))
+    return squeeze(re.sub(r"\\([,;])|(\\\\)|\\N", lambda escape: escape[1] or escape[2] or r"\n", value))
 
 
-def _categories(component: Component) -> set[str]:
-    parts = (part for value in component.values.get("CATEGORIES", []) for part in re.split(r"(?<!\\),", value))
-    return set(filter(None, map(_plain, parts)))
+def _items(value: str) -> list[str]:
+    return re.findall(r"(?:\\.?|[^\\,])+", value)
 
 
 def _event(event: Component) -> Event:
     start, end = (event.first(name).removesuffix("Z") for name in ("DTSTART", "DTEND"))
-    categories, description = _categories(event), _plain(event.first("DESCRIPTION"))
+    categories = {_plain(item) for value in event.values.get("CATEGORIES", []) for item in _items(value)} - {""}
+    description = _plain(event.first("DESCRIPTION"))
     if not categories and description.lower().startswith("track:"):
         categories = {description[6:].strip()}
     elif len(event.values.get("CATEGORIES", [])) > 1:
