@@ -1,0 +1,68 @@
+"""LaTeX source, cut into the blocks that an author would count. No macro is expanded."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from docrelay.scoring import Document, squeeze
+
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_OPTION = r"\[[^\[\]]*+\]"
+_VERBATIM = r"\\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|alltt)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
+_LITERAL = rf"{_VERBATIM}|\\verb\*?(?P<mark>[^\w\s]).{{0,200}}?(?P=mark)|\\(?:url|href)\{{[^{{}}\n]*+\}}"
+_COMMENT = re.compile(rf"{_LITERAL}|\\.|%(?P<comment>.*)(?:\n[ \t]*+(?!\n))?")
+_HEADING = rf"\\(?:part|chapter|(?:sub){{0,2}}section|(?:sub)?paragraph)\*?\s*+(?:{_OPTION})?{_GROUP}"
+_BOUNDARY = re.compile(
+    rf"(?P<whole>{_VERBATIM}|{_HEADING}(?:\s*+\\label{_GROUP})?)|(?P<gap>\n\s*\n|\\par\b)|(?P<closer>\\end{_GROUP})"
+    r"|(?P<opener>\\(?:begin|item|bibitem|caption|documentclass|usepackage|(?:re)?newcommand|title|author|date"
+    r"|maketitle|bibliography|bibliographystyle|input|include)\b)|\\."
+)
+_ACCENT = re.compile(r"""\\(["'`^~=.]|[cvuHkr](?![A-Za-z])) ?(?:\{(\\i|[A-Za-z])\}|(\\i\b|[A-Za-z]))""")
+_MARKS = dict(
+    zip("\"'`^~=.cvuHkr", "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0327\u030c\u0306\u030b\u0328\u030a", strict=True)
+)
+_BRACED_LETTER = re.compile(r"(?<![}\]])(\\[A-Za-z]++)?\{([À-ž])\}")
+_CELL_GAP = re.compile(r" ?(?<!\\)(&|\\\\) ?")
+
+
+def uncommented(text: str, document: Document) -> str:
+    """A comment takes its line break with it, as in TeX. A \\0 stands in its place, so that lines can be counted."""
+    line, counted = 1, 0
+
+    def remove(found: re.Match[str]) -> str:
+        nonlocal line, counted
+        if found["comment"] is None:
+            return found[0]
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        document.comment(found["comment"].lstrip("%"), line)
+        return "\0" * ("\n" in found[0])
+
+    return _COMMENT.sub(remove, text.replace("\0", "\ufffd"))
+
+
+def blocks(code: str) -> Iterator[tuple[int, str]]:
+    """Paragraphs, headings, items, captions and environments, however their lines are broken."""
+    cuts = [0]
+    for found in _BOUNDARY.finditer(code):
+        cuts += [found.start()] * bool(found["whole"] or found["gap"] or found["opener"])
+        cuts += [found.end()] * bool(found["whole"] or found["gap"] or found["closer"])
+    line = 1
+    for start, end in pairwise([*cuts, len(code)]):
+        block = code[start:end]
+        text = block.replace("\0", "").strip()
+        if text and text != r"\par":
+            verbatim = re.match(_VERBATIM, text)
+            spelt = " ⏎ ".join(map(str.rstrip, text.split("\n"))) if verbatim else _CELL_GAP.sub(r" \1 ", plain(text))
+            yield line + _breaks(block[: len(block) - len(block.lstrip("\0\n \t"))]), spelt.strip()
+        line += _breaks(block)
+
+
+def _breaks(text: str) -> int:
+    return text.count("\n") + text.count("\0")
+
+
+def plain(text: str) -> str:
+    """On one line, with accented letters written as themselves."""
+    text = _ACCENT.sub(lambda found: (found[2] or found[3])[-1] + _MARKS[found[1]], squeeze(text))
+    return _BRACED_LETTER.sub(lambda found: found[0] if found[1] else found[2], unicodedata.normalize("NFC", text))

@@ -1,0 +1,51 @@
+import pytest
+
+import docrelay
+from docrelay.scoring.damage import describe
+
+TEX = r"""\section{Tides}
+Walls lose 4\% a year
+\cite{hall,roe}. % check
+
+Lime helps \cite{hall}.
+"""
+BIB = r"""@book{hall,
+  author = {Hall, Ren{\'e}e and {Sea and Stone Trust}},
+  title = {Walls},
+  year = {2001},
+  doi = {10.5555/1}
+}
+@misc{roe, title = {Lime}}
+"""
+
+
+def compare(tex=TEX, bib=BIB):
+    evaluation = docrelay.compare("latex", {"a.tex": TEX, "a.bib": BIB}, {"a.tex": tex, "a.bib": bib})
+    return [describe(entry) for entry in evaluation["damage"]], evaluation["score"]
+
+
+def test_line_breaks_delimiters_and_name_order_are_free():
+    tex = TEX.replace("year\n", "year ").replace("{Tides}", "{Tides}\n").replace(",roe", ", roe")
+    bib = BIB.replace(r"Hall, Ren{\'e}e", "Renée Hall").replace("{2001}", "2001").replace("@", "  @")
+    assert compare(tex, bib.replace("title = {Walls}", 'TITLE="Walls"')) == ([], 1)
+
+
+def test_a_doi_and_a_comment_are_damage_that_the_score_does_not_weigh():
+    assert compare(TEX.replace("% check", ""), BIB.replace("5/1", "5/2")) == (
+        ["reference hall: doi 10.5555/1 -> 10.5555/2", "comment check: lost"],
+        pytest.approx(1),
+    )
+
+
+def test_a_key_renamed_throughout_is_one_fault():
+    assert compare(TEX.replace("hall", "h1"), BIB.replace("hall", "h1"))[0] == [
+        "reference hall: citation key hall -> h1"
+    ]
+
+
+def test_a_wrong_year_makes_another_work():
+    assert compare(bib=BIB.replace("2001", "2002"))[1] == pytest.approx(0.35 + 0.25 / 3 + 0.20 / 3 + 0.20)
+
+
+def test_a_missing_brace_costs_only_the_fault():
+    assert compare(bib=BIB.replace("\n}", "")) == (["syntax fault hall is not closed: invented"], pytest.approx(1))
