@@ -1,0 +1,230 @@
+"""MySQL scripts, read into tables without running them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from docrelay.scoring import Document, number
+from domains.readers.braces import (
+    BLOCK_COMMENT,
+    Syntax,
+    Token,
+    Tokens,
+    cut,
+    quoted,
+    read_braces,
+    spell,
+    split,
+    text_at,
+    written,
+)
+
+_SYNTAX = Syntax(
+    comment=rf"--(?!\S).*|---.*|#.*|{BLOCK_COMMENT}",
+    token=rf"""\d+\.\d+|[\w$@]+|`[^`\n]*+`|(?:{quoted("'", lines=True)})++|(?:{quoted(lines=True)})++|[<>!:]=|<>""",
+    unclosed=r"""['"](?:(?!,$|;$).)*""",
+    outermost=r"^(?i:create|drop)(?= +(?i:table)\b)",
+    stop=";",
+)
+_VERB = re.compile(
+    r"alter|analyze|begin|call|commit|create|delete|delimiter|drop|flush|grant|insert|lock|rename|replace|revoke|select"
+    r"|set|start|truncate|unlock|update|use"
+)
+_CREATE_TABLE = re.compile(r"create (temporary )?table (if not exists )?")
+_CREATE_INDEX = re.compile(r"create (?:unique |fulltext |spatial )?index ")
+_KEYS = {"constraint", "primary", "unique", "key", "index", "fulltext", "spatial", "foreign", "check"}
+_CLAUSES = {"not", "null", "default", "auto_increment", "comment", "collate", "charset", "character", "on", "as"}
+_CLAUSES |= {"primary", "unique", "references", "check", "generated"}
+_SYNONYMS = {"integer": "int", "numeric": "decimal", "bool": "tinyint(1)", "boolean": "tinyint(1)", "index": "key"}
+
+
+class Column(NamedTuple):
+    name: str
+    fields: dict[str, str]
+    has_default: bool
+    line: int
+
+
+class Key(NamedTuple):
+    kind: str
+    name: str
+    columns: tuple[str, ...]
+    definition: str
+    line: int
+    separate: bool = False
+
+
+@dataclass
+class Table:
+    name: str
+    line: int
+    options: dict[str, str]
+    columns: list[Column] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
+
+
+class Script:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.tables: list[Table] = []
+        self.standing: dict[str, Table] = {}
+        self.drops: dict[str, tuple[str, int]] = {}  # Those that wait for a table of their name.
+
+    def read(self, text: str) -> None:
+        for part in split(read_braces(text, _SYNTAX, self.document), ";"):
+            runs = _statements(part)
+            for run in runs:
+                if not _VERB.fullmatch(run[0].text.lower()) and not self.tables:
+                    self.document.unread(written(run), run[0].line)
+                    continue
+                if run is not runs[-1] and _start(run).startswith(("create table", "drop table")):
+                    self.document.problem("a semicolon is missing", run[-1].last_line)
+                if not self.apply(run):
+                    self.document.add("statement", "", {"text": _code(run)}, run[0].line)
+
+    def apply(self, run: list[Token]) -> bool:
+        """Whether the statement is one that is understood."""
+        start, words = _start(run), [token.text.lower() for token in run]
+        bracket = words.index("(") if "(" in words else 0
+        if (found := _CREATE_TABLE.match(start)) and bracket > found[0].count(" "):
+            table = Table(_name(run[found[0].count(" ") : bracket]), run[0].line, _options(run[bracket + 1 :]))
+            table.options["created"] = "".join(filter(None, found.groups())).strip()
+            self.create(table, run[bracket].inside)
+        elif start.startswith("drop table ") and "," not in words:
+            name = _name(run[4 if start.startswith("drop table if exists ") else 2 :])
+            if name in self.drops or name.lower() in self.standing:
+                self.standing.pop(name.lower(), None)
+                return False
+            self.drops[name] = " ".join(words[:4] if text_at(run, 2).lower() == "if" else words[:2]), run[0].line
+        elif _CREATE_INDEX.match(start) and "on" in words[:bracket]:
+            if not (owner := self.standing.get(_name(run[words.index("on") + 1 : bracket]).lower())):
+                return False
+            owner.keys.append(_key(run[1 : words.index("on")] + run[bracket:])._replace(separate=True))
+        elif start.startswith("alter table ") and (owner := self.standing.get(_name(run[2:3]).lower())):
+            return self.alter(owner, split(run[3:], ","))
+        elif start.startswith("insert into ") and "values" in words:
+            return self.insert(run[2 : words.index("values")], split(run[words.index("values") + 1 :], ","))
+        else:
+            return False
+        return True
+
+    def create(self, table: Table, body: Tokens) -> None:
+        table.options["preceded by"] = self.drops.pop(table.name, ("", 0))[0]
+        self.tables.append(table)
+        self.standing[table.name.lower()] = table
+        for item in split(body, ","):
+            if item:
+                _define(table, item)
+            else:
+                self.document.problem(f"a comma too many in table {table.name[:80]}", table.line)
+
+    def alter(self, table: Table, actions: list[list[Token]]) -> bool:
+        """Adding a key or a last column is another way to write the table. Other changes stay statements."""
+        for action in actions:
+            placed = any(token.text.lower() in ("first", "after") for token in action)
+            if len(action) < 3 or action[0].text.lower() != "add" or placed:
+                return False
+        for action in actions:
+            _define(table, action[1 + (action[1].text.lower() == "column") :])
+        return True
+
+    def insert(self, target: Tokens, rows: list[list[Token]]) -> bool:
+        if any(len(row) != 1 for row in rows):
+            return False
+        into = _code(target)
+        for row in rows:
+            self.document.add("row", into, {"values": _code(row)}, row[0].line)
+        return True
+
+
+def _statements(tokens: Tokens) -> list[list[Token]]:
+    def begins(run: list[Token], place: int) -> bool:
+        word, following = tokens[place].text.lower(), text_at(tokens, place + 1).lower()
+        if tokens[place].line == run[-1].last_line:
+            return False
+        return (word, following) in (("create", "table"), ("drop", "table"), ("alter", "table")) or (
+            word in ("create", "insert", "set")
+            and text_at(run, 1).lower() == "table"
+            and run[0].text.lower() != "alter"
+        )
+
+    return cut(tokens, begins)
+
+
+def _start(run: Tokens) -> str:
+    return " ".join(token.text.lower() for token in run[:7])
+
+
+def _name(tokens: Tokens) -> str:
+    return "".join(written([token]).strip('`"') for token in tokens)
+
+
+def _word(token: Token) -> str | None:
+    text = token.text
+    if text[0] in "'\"":
+        return "'" + text[1:-1].replace(text[0] * 2, text[0]).replace("\\" + text[0], text[0]).replace("'", "''") + "'"
+    if text[0] == "`":
+        return text[1:-1].lower() or text
+    return None if text in "([{" else _SYNONYMS.get(text.lower(), text.lower())
+
+
+def _code(tokens: Tokens) -> str:
+    """One spelling: no backquotes, and lower case outside strings."""
+    return spell(tokens, _word)
+
+
+def _options(tokens: Tokens) -> dict[str, str]:
+    tokens = [token for token in tokens if token.text.lower() not in ("default", "=", ",", "character")]
+    options: dict[str, str] = {}
+    for place in range(0, len(tokens) - 1, 2):
+        name = "charset" if tokens[place].text.lower() == "set" else _code([tokens[place]])
+        if name in options or name in ("partition", "as"):
+            break
+        options[name] = _code([tokens[place + 1]])
+    return options | {"other options": _code(tokens[2 * len(options) :])}
+
+
+def _define(table: Table, item: list[Token]) -> None:
+    if item[0].text.lower() in _KEYS:
+        table.keys.append(_key(item))
+        return
+    name, line = _name(item[:1]), item[0].line
+    fields, has_default = {}, False
+    for n, run in enumerate(_clauses(item[1:])):
+        word, text = run[0].text.lower(), _code(run)
+        has_default |= word == "default"
+        if text in ("primary key", "unique", "unique key"):
+            table.keys.append(Key(word, "", (name.lower(),), f"({name.lower()})", line))
+        elif text not in ("null", "default null"):  # A column is that unless it says otherwise.
+            clause, value = ("type", text) if n == 0 else _clause(word, run)
+            fields[clause if clause not in fields else f"{clause} {n}"] = value
+    table.columns.append(Column(name, fields, has_default, line))
+
+
+def _clauses(tokens: Tokens) -> list[list[Token]]:
+    def begins(run: list[Token], place: int) -> bool:
+        word, before = tokens[place].text.lower(), run[-1].text.lower()
+        return word in _CLAUSES and before not in ("not", "default", "set", "always", "collate")
+
+    return cut(tokens, begins)
+
+
+def _clause(word: str, run: Tokens) -> tuple[str, str]:
+    if word in ("not", "on", "character") and len(run) > 1:
+        word, run = _code(run[:2]).replace("character set", "charset"), run[1:]
+    value = _code(run[1:])
+    if word == "default" and number(value.strip("'").replace("- ", "-")) is not None:
+        value = value.strip("'").replace("- ", "-")
+    return word, value or "yes"
+
+
+def _key(item: list[Token]) -> Key:
+    line, name = item[0].line, ""
+    if item[0].text.lower() == "constraint" and len(item) > 2:
+        name, item = ("", item[1:]) if item[1].text.lower() in _KEYS else (_code(item[1:2]), item[2:])
+    kind, rest = _code(item[:1]), item[1 + (text_at(item, 1).lower() in ("key", "index")) :]
+    misspelt = kind in ("primary", "foreign") and text_at(item, 1).lower() != "key"
+    if rest and rest[0].text.lower() not in ("(", "using") and not misspelt:
+        name, rest = f"{name} {_code(rest[:1])}".strip(), rest[1:]
+    inside = next((token.inside for token in rest if token.text == "("), ())
+    return Key(kind, name, tuple(_name(part[:1]).lower() for part in split(inside, ",")), _code(rest), line)
