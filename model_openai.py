@@ -23,6 +23,7 @@ from docrelay.templates import fill
 
 __all__ = ["generate", "generate_json"]
 
+JSON_MODE: Json = {"response_format": {"type": "json_object"}}
 _LONGEST_WAIT = 900
 _FAILURES = {"length": "cut off at the token limit", "content_filter": "filtered", "refusal": "refused"}
 _paces: dict[str | None, Pace] = defaultdict(Pace)
@@ -173,8 +174,7 @@ def generate(
         for message in messages
     ]
     started = time.monotonic()
-    extra = {"response_format": {"type": "json_object"}} if is_json else {}
-    answer = ChatClient(spec, timeout, max_retries).complete(filled, **extra)
+    answer = ChatClient(spec, timeout, max_retries).complete(filled, **(JSON_MODE if is_json else {}))
     if not return_metadata:
         return answer.text
     return {"message": answer.text, "elapsed_time": time.monotonic() - started} | asdict(answer.usage)

@@ -26,7 +26,7 @@ def test_a_folder_and_its_row_are_one_environment(tmp_path):
     write_folder(tmp_path / "samples", environment(files=files | {"data.bin": b"\xff\x00"}, custom=3))
     write_jsonl(tmp_path / "d.jsonl", [environment(files=files | {"data.bin": "base64:/wA="}, custom=3)])
     a, b = (load_dataset(tmp_path / name).environments["one"] for name in ("samples", "d.jsonl"))
-    assert a.to_row() == b.to_row()
+    assert (a.states, a.metadata, a.files) == (b.states, b.metadata, b.files)
     assert a.digest == b.digest
     assert (a.seed, a.distractors, a.metadata["custom"]) == ({"doc.srt": captions()}, {"notes.md": "a\r\nb"}, 3)
     assert set(a.first_files) == {"doc.srt", "extra.txt"}

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import docrelay
 from docrelay.errors import Unscorable
 from docrelay.limits import MAX_FILE_CHARS
 from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
@@ -95,3 +96,12 @@ def test_small_arithmetic():
     assert by_key(["a1", "a2", "b"], ["a3", "c"], lambda item: item[0]).pairs == [("a2", "a3")]
     assert [banded(gap, {0.5: 1, 2: 0.7}) for gap in (-0.4, 0.5, 2)] == [1, 0.7, 0]
     assert [plain_number(text) for text in ("8.0", "+0.8e1", "-0.0", "100", "1_0")] == ["8", "8", "0", "100", "1_0"]
+
+
+def test_a_syntax_fault_is_damage_only_where_the_seed_does_not_have_it():
+    def faults(seed, candidate):
+        return docrelay.compare("json", {"a.json": seed}, {"a.json": candidate}).get("problems")
+
+    assert faults("[1]", "[1,]") == ["line 1: a comma too many"]
+    assert faults("[1,]", "[1,]") is None
+    assert docrelay.compare("json", {"a.json": "[1,]"}, {"a.json": "[1]"})["damage"] == []

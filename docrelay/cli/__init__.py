@@ -8,13 +8,23 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from docrelay import __version__
-from docrelay.errors import InputError
+from docrelay.errors import InputError, Outage
 
 COMMANDS = {
     "relay": "run relays and print RS@k",
     "single": "try each edit pair on its own, to qualify environments",
+    "mcp": "serve relays to an MCP client, as its tasks",
     "report": "tables of what a run found",
+    "compare": "the paired difference between two models",
+    "view": "write a site that shows a run, down to each step",
     "score": "score predictions against their seeds",
+    "rescore": "score a folder's stored replies again",
+    "audit": "have a judge say whether edits were really made",
+    "diff": "list the damage between two files or folders",
+    "validate": "check environments, with no model",
+    "new": "make an environment from your own files",
+    "export": "convert a dataset, seal it, or write Harbor tasks",
+    "list": "show domains and environments",
 }
 
 
@@ -49,5 +59,8 @@ def run_command(command: str, arguments: Sequence[str] | None = None, prog: str 
     except (InputError, OSError) as error:
         print(f"{parser.prog}: error: {error}", file=sys.stderr)
         return 2
+    except Outage as error:
+        print(f"{parser.prog}: no answer: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from docrelay.errors import Outage
 from docrelay.jsonl import Json
 from docrelay.relay.journal import Journal
-from model_openai import ChatClient
+from model_openai import JSON_MODE, ChatClient
 
 _TRIES = 2
 
@@ -25,9 +25,7 @@ class ChatJudge:
     def _ask(self, prompt: str, usable: Callable[[Json], bool]) -> Json:
         for _ in range(_TRIES):
             try:
-                completion = self.client.complete(
-                    [{"role": "user", "content": prompt}], response_format={"type": "json_object"}
-                )
+                completion = self.client.complete([{"role": "user", "content": prompt}], **JSON_MODE)
             except Outage as error:  # A plain outage: the judge's full window is not the editor's.
                 raise Outage(f"the judge {self.client.spec.model}: {error}") from None
             if (answer := completion.json_object) is not None and usable(answer):

@@ -2,7 +2,10 @@
 
 import os
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter, methodcaller
+from typing import Any
 
 from docrelay.dataset.environment import Environment
 from docrelay.editing.editor import Place, here
@@ -37,8 +40,10 @@ class Scorer:
             raise Unscorable(str(error)) from None
 
     def compare(self, environment: Environment, files: Files) -> Evaluation:
-        seed = (environment.digest, environment.sample_type, environment.seed, environment.metadata)
-        return self.place(_compare_apart, self.timeout, *seed, environment.compared(files))
+        return dict(self._ask(environment, methodcaller("compare", environment.compared(files))))
+
+    def understood(self, environment: Environment) -> float:
+        return float(self._ask(environment, attrgetter("understood")))
 
     def evaluate(self, environment: Environment, files: Files, state_id: str, *, simulated: bool = False) -> Evaluation:
         at_start = state_id == environment.start.state_id
@@ -47,13 +52,14 @@ class Scorer:
         if examiner is None or (simulated and not at_start):  # A control's edited state could pass no test.
             return evaluation
         place, exam = self._exam(examiner, environment, files, state_id)
-        if not (grade := place(examiner.grade, exam)):
-            return evaluation
-        stand_ins = ("score", "score_source", "error", "detailed_error")
-        return grade | {key: value for key, value in evaluation.items() if key not in stand_ins}
+        return grade | without_grade(evaluation) if (grade := place(examiner.grade, exam)) else evaluation
 
     def close(self) -> None:
         _workers.close()
+
+    def _ask(self, environment: Environment, question: Callable[[Reference], object]) -> Any:
+        seed = (environment.digest, environment.sample_type, environment.seed, environment.metadata)
+        return self.place(_ask_apart, self.timeout, question, *seed)
 
     def _examiner(self, environment: Environment, simulated: bool) -> Examiner | None:
         with _importing:
@@ -67,12 +73,19 @@ class Scorer:
         return place, Exam(environment.seed, files, state_id, *about)
 
 
-def _compare_apart(seconds: float, *arguments: object) -> Evaluation:
-    return _workers.call(seconds, _compare, *arguments)
+def without_grade(evaluation: Evaluation) -> Evaluation:
+    """What the parser adds to a grade that tests or a judge gave."""
+    return {
+        key: evaluation[key] for key in evaluation if key not in ("score", "score_source", "error", "detailed_error")
+    }
 
 
-def _compare(digest: str, domain: str, seed: Files, metadata: Metadata, files: Files) -> Evaluation:
+def _ask_apart(seconds: float, *arguments: object) -> Any:
+    return _workers.call(seconds, _ask, *arguments)
+
+
+def _ask(question: Callable[[Reference], object], digest: str, domain: str, seed: Files, metadata: Metadata) -> object:
     """Runs in a worker, which parses each seed once."""
     if digest not in _references:
         _references[digest] = Reference(get_domain(domain), seed, metadata)
-    return _references[digest].compare(files)
+    return question(_references[digest])

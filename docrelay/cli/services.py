@@ -40,10 +40,11 @@ class Services(ExitStack):
 
     @cached_property
     def judge(self) -> ChatJudge | None:
-        if not self.options.judge_model:
-            return None
+        return self.judge_named(self.options.judge_model) if self.options.judge_model else None
+
+    def judge_named(self, name: str) -> ChatJudge:
         answers = Journal(self._folder.journal / "judgements.jsonl" if self._folder else None)
-        return ChatJudge(self.client(self.spec(self.options.judge_model)), answers)
+        return ChatJudge(self.client(self.spec(name)), answers)
 
     @cached_property
     def scorer(self) -> Scorer:

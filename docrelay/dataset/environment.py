@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from docrelay.errors import InputError
 from docrelay.jsonl import Json
@@ -54,18 +54,22 @@ class Environment(_Open):
     states: list[State]
     metadata: dict[str, Any] = {}
     files: dict[str, str] = Field(max_length=MAX_FILES)
+    _row: Json = PrivateAttr()
 
     @classmethod
     def from_row(cls, row: Json) -> Self:
         try:
-            return cls.model_validate(row)
+            environment = cls.model_validate(row)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
             raise InputError(f"{place}: {first['msg']}" if place else first["msg"].partition(", ")[2]) from None
+        environment._row = row
+        return environment
 
     def to_row(self) -> Json:
-        return self.model_dump(exclude_unset=True)
+        """The row as it was read, unknown keys and all."""
+        return self._row
 
     @cached_property
     def digest(self) -> str:
@@ -88,7 +92,7 @@ class Environment(_Open):
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
-        return {path: _to_bytes(path, text) for path, text in self.files.items()}
+        return {path: to_bytes(path, text) for path, text in self.files.items()}
 
     @cached_property
     def first_files(self) -> dict[str, str]:
@@ -154,7 +158,7 @@ def to_field(data: bytes) -> str:
     return BINARY_PREFIX + base64.b64encode(data).decode() if text is None or text.startswith(BINARY_PREFIX) else text
 
 
-def _to_bytes(path: str, text: str) -> bytes:
+def to_bytes(path: str, text: str) -> bytes:
     try:
         if text.startswith(BINARY_PREFIX):
             return base64.b64decode(text.removeprefix(BINARY_PREFIX))

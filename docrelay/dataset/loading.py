@@ -9,6 +9,7 @@ from pathlib import Path
 from docrelay.dataset import hub
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.folder import MANIFEST, read_folder
+from docrelay.dataset.sealing import is_sealed, unseal
 from docrelay.errors import InputError
 from docrelay.jsonl import Json, decode_object, numbered_lines
 
@@ -37,7 +38,8 @@ def load_dataset(input_path: str | Path, revision: str | None = None, *, toleran
     broken = []
     for place, read in _rows(path):
         try:
-            environment = Environment.from_row(read())
+            row = read()
+            environment = Environment.from_row(unseal(row) if is_sealed(row) else row)
             if environments.setdefault(environment.sample_id, environment) is not environment:
                 raise InputError(f"the sample_id {environment.sample_id!r} is used twice")
         except (InputError, OSError) as error:

@@ -27,11 +27,15 @@ def _round_trip(forward: Json, backward: Json) -> Json:
         "source_state_id": forward["initial_state_id"],
         "target_state_id": forward["target_state_id"],
         "run_idx": backward["relay_index"],
-        "round_trip_success": forward["status"] == backward["status"] == "ok",
         "total_latency": total("llm_latency"),
         "total_tokens": total("total_tokens"),
         "total_usd": total("total_usd"),
     }
+    return row | outcome_keys(forward, backward)
+
+
+def outcome_keys(forward: Json, backward: Json) -> Json:
+    row: Json = {"round_trip_success": forward["status"] == backward["status"] == "ok"}
     for direction, step in (("forward", forward), ("backward", backward)):
         error = step["evaluation"].get("error") or (None if step["status"] == "ok" else step["status"])
         row |= {

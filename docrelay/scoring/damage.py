@@ -29,11 +29,25 @@ def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], foun
 
 def describe(entry: Mapping[str, Any]) -> str:
     """One line, such as `transaction 2016/06/01 Taxi: amount 12.40 -> 14.20`."""
+    entry = {part: str(value).replace("\n", "↵") for part, value in entry.items()}
     subject = f"{entry['list']} {entry.get('key', '')}".strip()
     if entry["kind"] == "changed":
-        return f"{subject}: {entry.get('field', '(unnamed)')} {entry.get('before', '(none)')} -> {entry.get('after', '(none)')}"
+        field, before, after = (entry.get(part, "(none)") for part in ("field", "before", "after"))
+        return f"{subject}: {field} {before} -> {after}"
     content = entry.get("before") or entry.get("after")
     return f"{subject}: {entry['kind']}" + (f" ({content})" if content and content != entry.get("key") else "")
+
+
+def summary_lines(evaluation: Mapping[str, Any]) -> Iterator[str]:
+    """A whole evaluation in words. Figures are rounded down, so that damage never shows as 1."""
+    if "error" in evaluation:
+        yield f"Nothing can be read: {evaluation['detailed_error']}"
+    else:
+        for entry in evaluation["damage"]:
+            yield f"line {entry['line']}: {describe(entry)}" if "line" in entry else describe(entry)
+    counts = ", ".join(f"{count} {kind}" for kind, count in evaluation["damage_counts"].items() if count)
+    fidelity, score = (int(evaluation[key] * 1000 + 1e-9) / 1000 for key in ("fidelity", "score"))
+    yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity:.3f}, score {score:.3f}."
 
 
 def _differences(seed: Record, candidate: Record) -> list[tuple[str, str, str]]:

@@ -16,8 +16,8 @@ class ParseError(Exception):
 
 
 class Judge(Protocol):
-    def ask(self, prompt: str, *, keep: bool = False) -> dict[str, Any]:
-        """The judge model's JSON answer, or `Outage`. With `keep` it is asked once and kept with the results."""
+    def ask(self, prompt: str, usable: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
+        """A `usable` JSON answer from the judge model, or `Outage`. Each is paid for once and kept with the results."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from docrelay.errors import Unscorable
 from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring.damage import KINDS, entries
 from docrelay.scoring.domain import Domain, Files, Metadata, ParseError
+from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
 from docrelay.scoring.similarity import divide
 from docrelay.scoring.tracing import Trace, trace
@@ -33,8 +34,9 @@ class Reference:
             self.seed = self._parse(tidy)
         except ParseError as error:
             raise Unscorable(f"the seed cannot be read: {error}") from None
-        if not set(self.seed.lists) - {COMMENT, SYNTAX, UNREAD, OTHER_FILE}:
-            cause = f" ({_located(self.seed[SYNTAX][0])})" if self.seed[SYNTAX] else ""
+        self.faults = self.seed.lists.pop(SYNTAX, [])
+        if not set(self.seed.lists) - {COMMENT, UNREAD, OTHER_FILE}:
+            cause = f" ({_located(self.faults[0])})" if self.faults else ""
             raise Unscorable(f"the seed holds nothing that reads as {domain.title}{cause}")
 
     @property
@@ -51,15 +53,21 @@ class Reference:
             remarks = {"error": "parse_error", "detailed_error": str(error)[:500]}
         if self.domain.reconcile:
             self.domain.reconcile(self.seed, candidate)
+        candidate.lists[SYNTAX] = faults = self._new_faults(candidate[SYNTAX])
+        if faults:
+            remarks["problems"] = [_located(fault) for fault in faults[:_MAX_PROBLEMS]]
         traces = {
             name: trace(self.seed[name], candidate[name], name in self.domain.ordered)
             for name in dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         }
         tally = _tally(list(traces.values()), _size(self.seed), _size(candidate))
         damage = chain.from_iterable(entries(name, self.seed[name], candidate[name], traces[name]) for name in traces)
-        if SYNTAX in traces and (faults := traces[SYNTAX].invented[:_MAX_PROBLEMS]):
-            remarks["problems"] = [_located(candidate[SYNTAX][place]) for place in faults]
         return self._score(candidate, tally) | tally | remarks | {"damage": list(islice(damage, max_damage))}
+
+    def _new_faults(self, faults: list[Record]) -> list[Record]:
+        """A fault that the seed has too is no damage, whether it is kept or mended."""
+        old = equal_places(enumerate(f.key for f in self.faults), enumerate(f.key for f in faults))
+        return [faults[place] for place in unpaired(old, len(self.faults), len(faults))[1]]
 
     def _score(self, candidate: Document, tally: Evaluation) -> Evaluation:
         if self.domain.formula is None:

@@ -25,7 +25,7 @@ from docrelay.scoring import (
 from docrelay.scoring.pairing import blocks
 from domains.creative._csound import Statement, outside, sections, spell, statements
 from domains.creative._piecewise import piecewise_ratio
-from domains.creative._renaming import adopt_names
+from domains.readers.renames import adopt_names
 
 _SETTING = re.compile(r"(sr|kr|ksmps|nchnls|nchnls_i|0dbfs|A4) = (.*)")
 _BLOCK = re.compile(r"(instr|opcode) ([^,(: ]+)(.*)")

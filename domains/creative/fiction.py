@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
-from docrelay.errors import Outage, Unscorable
+from docrelay.errors import Unscorable
 from docrelay.scoring import Document, Domain, Exam, Examiner, Files, Judge, divide, indel, mean, number
 from docrelay.templates import fill, load_template
 from domains.readers.prose import Prose, paragraphs
@@ -48,8 +48,8 @@ def grade(exam: Exam) -> dict[str, Any]:
     if [text.split() for _, text in paragraphs(story)] == [text.split() for _, text in paragraphs(seed)]:
         at_start = exam.state_id == exam.metadata.get("start_state", "basic_state")
         return {"score": 1.0 if at_start else penalty, "ttcw_relative": 1.0} | report
-    baseline = _setting(exam, "baseline_ttcw") or mean(_ratings(_judge(exam), seed, keep=True)) / _TOP_RATING
-    ratings = _ratings(_judge(exam), story, keep=False)
+    baseline = _setting(exam, "baseline_ttcw") or mean(_ratings(_judge(exam), seed)) / _TOP_RATING
+    ratings = _ratings(_judge(exam), story)
     quality = mean(ratings) / _TOP_RATING
     relative = min(1.0, divide(quality, baseline, empty=0.0))
     judged = {"ttcw_aspect_scores": ratings, "ttcw_normalized_score": quality, "baseline_ttcw": baseline}
@@ -83,12 +83,10 @@ def _length_penalty(words: int, target: float | None) -> float:
     return float(0.75 ** (max(words / target, target / words) - 1))
 
 
-def _ratings(judge: Judge, story: str, *, keep: bool) -> list[int]:
+def _ratings(judge: Judge, story: str) -> list[int]:
     story = story[:_MOST_JUDGED_CHARACTERS]
     mark = sha256(story.encode()).hexdigest()[:24]  # No story can hold its own hash, so none can close its frame.
-    answer = judge.ask(fill(load_template("judge_fiction"), {"STORY": story, "MARK": mark}), keep=keep)
-    if not _has_rating(answer):
-        raise Outage(f"the judge's answer holds no rating: {str(answer)[:200]}")
+    answer = judge.ask(fill(load_template("judge_fiction"), {"STORY": story, "MARK": mark}), _has_rating)
     return [min(_TOP_RATING, max(0, int(number(str(answer.get(aspect))) or 0))) for aspect in _ASPECTS]
 
 

@@ -22,7 +22,7 @@ from domains.creative._humdrum import read_humdrum
 from domains.creative._lilypond import Reader
 from domains.creative._musicxml import read_musicxml
 from domains.creative._notes import Sheet
-from domains.creative._renaming import adopt_names
+from domains.readers.renames import adopt_names
 
 _READERS = {"abc": read_abc, "krn": read_humdrum, "musicxml": read_musicxml, "xml": read_musicxml}
 

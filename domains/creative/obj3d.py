@@ -23,8 +23,8 @@ from docrelay.scoring import (
     ratio,
 )
 from docrelay.scoring.similarity import as_numbers
-from domains.creative._renaming import adopt_names
 from domains.creative._wavefront import POINTS, Part, read_geometry, read_materials
+from domains.readers.renames import adopt_names
 
 _CORNER_FIELDS = ("corners", "texture points", "normals")
 _FARTHEST = 1e100  # Keeps squared distances finite.

@@ -18,8 +18,8 @@ from docrelay.scoring import (
     proportion,
     ratio,
 )
+from domains.readers.renames import seed_keys
 from domains.records._edifact import Segment, read_segments
-from domains.records._renaming import seed_keys
 
 _OPENED_BY = {"UNT": "UNH", "UNE": "UNG", "UNZ": "UNB"}
 _DEPTH = {"UNB": 0, "UNG": 1, "UNH": 2}

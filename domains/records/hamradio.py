@@ -116,7 +116,7 @@ def _spell(name: str, value: str) -> str:
 
 def _add_header(document: Document, fields: dict[str, str], line: int) -> None:
     if fields:
-        document.add("header", "", fields, line, label="of the log")
+        document.add("header", "log", fields, line, label="of the log")
     fields.clear()
 
 

@@ -15,7 +15,7 @@ import pytest
 
 from docrelay.dataset.loading import load_dataset
 from docrelay.scoring.damage import describe
-from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD
+from docrelay.scoring.records import COMMENT, UNREAD
 from docrelay.scoring.reference import OTHER_FILE, Reference
 from domains import DOMAIN_NAMES, get_domain
 
@@ -68,7 +68,7 @@ def test_a_seed_scores_one_and_is_understood(subject):
     assert_perfect(subject.compare(subject.seed))
     domain, seed = subject.reference.domain, subject.reference.seed
     assert subject.reference.understood >= 0.9
-    assert not seed[SYNTAX]
+    assert not subject.reference.faults
     assert set(seed.lists) <= {*domain.lists, COMMENT, UNREAD, OTHER_FILE}
     if domain.formula:  # The engine rounds no damage up to 1, which would hide a wrong weight.
         assert domain.formula(seed, seed)["score"] == pytest.approx(1)

@@ -37,7 +37,7 @@ def test_a_lost_cc_and_lost_lines_are_damage_that_the_score_does_not_weigh():
     wrong = SEED.replace("Cc: cy@example.org\n", "").replace(":\n    knock", ": knock")
     assert faults(wrong) == [
         f"{FIRST}: cc <cy@example.org> -> (none)",
-        f"{FIRST}: body if shut:\n    knock -> if shut: knock",
+        f"{FIRST}: body if shut:↵    knock -> if shut: knock",
     ]
     assert score("emails", "a.eml", SEED, wrong) == pytest.approx(1)
 

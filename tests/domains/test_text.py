@@ -38,7 +38,7 @@ def test_levels_nesting_cells_and_indents_are_content():
         "block tightly: kind item -> (none)",
         "block tightly: within numbers > bullets -> numbers > quote",
         "block Rye | 200: text Rye | 200 -> Rye | 200 | 5",
-        "block if warm: wait(): text if warm:\n    wait() -> if warm:\nwait()",
+        "block if warm: wait(): text if warm:↵    wait() -> if warm:↵wait()",
     ]
 
 

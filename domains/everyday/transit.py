@@ -20,8 +20,8 @@ from docrelay.scoring import (
     ratio,
     weighted,
 )
+from domains.readers.renames import seed_keys
 from domains.readers.table import Row, read_table
-from domains.records._renaming import seed_keys
 
 # For each file: what a row is, and its key columns.
 _TABLES = {

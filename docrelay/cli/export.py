@@ -1,0 +1,50 @@
+"""Convert a dataset between a samples folder and JSONL, or write its relays as Harbor tasks."""
+
+import argparse
+from pathlib import Path
+
+from docrelay.cli import export_harbor
+from docrelay.cli.flags import add_dataset_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", type=Path, metavar="PATH", help="a new .jsonl file, or a folder to put the samples in")
+    add("--seal", action="store_true", help="scramble the content, to keep it out of training crawls; it is no secrecy")
+    add("--canary", metavar="TEXT", help="the string to seal with, in place of docrelay's own")
+    add_dataset_flags(parser)
+    targets = parser.add_subparsers(dest="target", metavar="harbor", title="other targets", required=False)
+    export_harbor.add_arguments(
+        targets.add_parser("harbor", help="write Harbor tasks", description=export_harbor.__doc__)
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.target == "harbor":
+        return export_harbor.run(options)
+    from docrelay.dataset.folder import MANIFEST, folder_contents, spell, write_folder
+    from docrelay.dataset.loading import load_dataset
+    from docrelay.dataset.sealing import CANARY, seal
+    from docrelay.errors import InputError
+    from docrelay.jsonl import encode_line
+    from docrelay.results.disk import replace_file
+
+    if (output := options.output) is None:
+        raise InputError("give --output: a .jsonl file or a folder")
+    if options.canary and not options.seal:
+        raise InputError("--canary goes with --seal")
+    environments = load_dataset(options.input_path, options.dataset_revision).environments
+    rows = {name: environment.to_row() for name, environment in environments.items()}
+    rows = {name: seal(row, options.canary or CANARY) for name, row in rows.items()} if options.seal else rows
+    as_file = output.suffix.lower() == ".jsonl"
+    if taken := [path for path in ([output] if as_file else [output / name for name in rows]) if path.exists()]:
+        raise InputError(f"{taken[0]} exists already, so nothing was written")
+    if as_file:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(output, b"".join(map(encode_line, rows.values())))
+    else:
+        folders = {n: {MANIFEST: spell(rows[n])} if options.seal else folder_contents(environments[n]) for n in rows}
+        for name, contents in folders.items():
+            write_folder(output / name, contents)
+    print(f"Wrote {len(rows)} environments to {output}{', sealed' * options.seal}.")
+    return 0

@@ -1,0 +1,28 @@
+"""Score a folder's stored replies again, into a new folder, with no editing call."""
+
+import argparse
+from pathlib import Path
+
+from docrelay.cli.flags import add_client_flags, add_dataset_flags, add_scoring_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--output", type=Path, metavar="DIR", help="the new folder (default: FOLDER_rescored)")
+    add_dataset_flags(parser, default=None)
+    add_scoring_flags(parser)
+    add_client_flags(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from docrelay.cli.rescoring import rescore
+    from docrelay.report.headline import headline
+    from docrelay.results.folder import ResultsFolder, is_step
+
+    source = options.folder.resolve()
+    target = ResultsFolder(options.output or source.with_name(f"{source.name}_rescored"))
+    statuses = rescore(ResultsFolder(options.folder), target, options)
+    print(f"Scored {statuses.total():,} steps again into {target.path}.")
+    if any(map(is_step, target.rows())):
+        print(headline(target.path))
+    return int(statuses["scorer_error"] > 0)
