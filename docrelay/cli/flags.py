@@ -56,6 +56,20 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="tcp://HOST:PORT", help="make calls, run code and score on a Dask cluster")
 
 
+def add_agent_flags(parser: argparse.ArgumentParser, *, loop: bool = True) -> None:
+    """Without `loop`, only those of the tools: the turns are another program's."""
+    add = parser.add_argument_group("agents").add_argument
+    tools = "edit adds replace, insert, read a range, search and move to the five basic tools (default: %(default)s)"
+    add("--agent_tools", choices=("basic", "edit"), default="basic" if loop else "edit", help=tools)
+    whole, default = at_least(int, 1), "(default: %(default)s)"
+    if loop:
+        add("--agent_max_turns", type=whole, default=25, metavar="N", help=f"model calls a step {default}")
+        add("--agent_max_total_tokens", type=whole, default=500_000, metavar="N", help=f"tokens a step {default}")
+    seconds = at_least(float, 0.001)
+    add("--agent_script_timeout", type=seconds, default=30.0, metavar="S", help=f"seconds a script {default}")
+    add("--agent_script_output", type=whole, default=10_000, metavar="N", help=f"characters of its output {default}")
+
+
 def add_run_flags(parser: argparse.ArgumentParser, *, workers: int) -> None:
     """All that `relay` and `single` have in common."""
     add = parser.add_argument
@@ -76,5 +90,6 @@ def add_run_flags(parser: argparse.ArgumentParser, *, workers: int) -> None:
     add("--conversation", choices=("fresh", "continuous"), default="fresh", help=habit)
     mend = "more tries after missing files or a parse error (default: 0)"
     add("--repair", type=at_least(int, 0), default=0, metavar="N", help=mend)
+    add_agent_flags(parser)
     add_client_flags(parser)
     add_scoring_flags(parser)

@@ -1,0 +1,1 @@
+"""Relays as tasks for Harbor, the harness that runs agents in containers."""
