@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docrelay.api import compare as compare
+    from docrelay.api_reports import tables as tables
     from docrelay.editing.editor import EditResult as EditResult
     from docrelay.editing.editor import Task as Task
     from docrelay.editing.editor import Usage as Usage
@@ -17,6 +18,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `--help` and a single domain start quickly.
 _PUBLIC = {
     "compare": "docrelay.api",
+    "tables": "docrelay.api_reports",
     "parse_reply": "docrelay.editing.fences",
     "Task": "docrelay.editing.editor",
     "EditResult": "docrelay.editing.editor",

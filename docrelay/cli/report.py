@@ -1,29 +1,56 @@
-"""Report what one or more results folders hold."""
+"""Report what one or more results folders hold: RS@k with intervals, what was harmed, by which edits, at what cost."""
 
 import argparse
-import json
+import sys
 from pathlib import Path
+
+from docrelay.cli.flags import add_dataset_flags
+from docrelay.errors import InputError, unknown_name
+
+FORMATS = ("terminal", "markdown", "csv", "json", "latex")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--format", choices=("terminal", "json"), default="terminal")
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="FOLDER")
+    add("--format", choices=FORMATS, default="terminal")
+    add("--tables", nargs="+", metavar="NAME", help="only these tables, in full, such as domains, edits or steps")
+    add("--k", type=int, help="read the runs after this many steps (default: where each ends)")
+    add("--output", type=Path, metavar="PATH", help="a file to write; for csv, a folder with a file for each table")
+    add_dataset_flags(parser, default=None)
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.report.headline import curve, headline
-    from docrelay.report.runs import load_runs
+    from docrelay.api_reports import open_study
+    from docrelay.report.formats import as_csv, as_json, by_model, for_people
+    from docrelay.report.tables import build_tables, frames, steps_table
 
-    if options.format == "terminal":
-        print("\n\n".join(map(headline, options.folders)))
-        return 0
-    models = {}
-    for each in load_runs(options.folders):
-        points = {k: point for k, point in curve(each).items() if point.counted}
-        models[each.name] = {
-            "rs": {k: point.rs for k, point in points.items()},
-            "rs_no_shortcuts": {k: point.rs_no_shortcuts for k, point in points.items()},
-            "simulated": each.simulated,
-        }
-    print(json.dumps({"models": models}, indent=1))
+    study = open_study(options.folders, options.input_path, options.k, options.dataset_revision)
+    chosen = everything = build_tables(study)
+    if options.tables:
+        offered = [*everything, steps_table(study)]
+        known = {table.name for table in offered}
+        if unknown := [name for name in options.tables if name not in known]:
+            raise unknown_name("table", unknown[0], known)
+        chosen = [table for name in dict.fromkeys(options.tables) for table in offered if table.name == name]
+    if options.format == "json":
+        emit(as_json(chosen, models=by_model(everything)), options.output)
+    elif options.format != "csv":
+        emit(for_people(chosen, options.format, whole=bool(options.tables)), options.output)
+    elif options.output:
+        for name, frame in frames(chosen).items():
+            emit(as_csv(frame), options.output / f"{name}.csv")
+    elif len(set(options.tables or ())) > 1:
+        raise InputError("a CSV file holds one table; name one with --tables, or a folder for them all with --output")
+    else:
+        emit(as_csv(frames(chosen)[options.tables[0] if options.tables else "curves"]), None)
     return 0
+
+
+def emit(text: str, path: Path | None) -> None:
+    if path is None:
+        sys.stdout.write(text.replace("\r\n", "\n"))
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+    print(path)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from docrelay.report.plain import plain_table
+from docrelay.report.plain import plain_table, printable
 from docrelay.report.runs import Run, load_runs
 
 _MOST_COLUMNS = 10
@@ -24,7 +24,7 @@ def curve(run: Run) -> dict[int, Point]:
     asked = [trips for relays in run.planned.values() for trips in relays]
     checked = all(any("shortcut" in row for row in chain.steps.values()) for chain in run.chains)
     points = {}
-    for k in range(2, 2 * max(asked, default=0) + 1, 2):
+    for k in range(2, run.length + 1, 2):
         scores = [(score, chain.took_shortcut_by(k)) for chain in run.chains if (score := chain.score(k)) is not None]
         points[k] = Point(
             100 * fmean(score for score, _ in scores) if scores else None,
@@ -38,8 +38,7 @@ def curve(run: Run) -> dict[int, Point]:
 def headline(folder: Path) -> str:
     """The table that a run ends with."""
     curves = [(run, curve(run)) for run in load_runs([folder])]
-    steps = sorted({k for _, points in curves for k in points})
-    steps = steps[:: -((len(steps) - 1) // _MOST_COLUMNS + 1)][::-1]
+    steps = thinned(sorted({k for _, points in curves for k in points}))
     rows, notes = [], []
     for run, points in curves:
         last = points[max(points)]
@@ -48,10 +47,30 @@ def headline(folder: Path) -> str:
         rows.append([name, *scores, _shown(last.rs_no_shortcuts), str(last.counted), str(last.missing)])
         notes.append(run.signature)
     table = plain_table(["model", *(f"RS@{k}" for k in steps), "no shortcuts", "relays", "missing"], rows)
-    statuses = [row.get("status") for run, _ in curves for chain in run.chains for row in chain.steps.values()]
-    if unscored := statuses.count("scorer_error"):
-        notes.append(f"{unscored} steps could not be scored. Their replies are kept: see docrelay rescore.")
-    return "\n".join([table, *dict.fromkeys(notes)])
+    return "\n".join([table, *map(printable, dict.fromkeys(notes + caveats([run for run, _ in curves])))])
+
+
+def caveats(runs: list[Run]) -> list[str]:
+    """What a reader of these scores should know."""
+    rows = [row for run in runs for row in run.rows]
+    counts = {
+        "{} steps could not be scored. Their replies are kept: see docrelay rescore.": sum(
+            row.get("status") == "scorer_error" for row in rows
+        ),
+        "Lenient readings: {}. The published harness would have lost those replies.": sum(
+            bool(row.get("lenient")) for row in rows
+        ),
+        "Scores where fidelity stood in for a judge or tests: {}.": sum(run.stand_ins for run in runs),
+        "Orphans left out: {}. These are chains that the published harness stopped short.": sum(
+            run.orphans for run in runs
+        ),
+    }
+    return [text.format(f"{count:,}") for text, count in counts.items() if count]
+
+
+def thinned(steps: list[int]) -> list[int]:
+    """Few enough for the columns of a table, with the last among them."""
+    return steps[:: -(max(0, len(steps) - 1) // _MOST_COLUMNS + 1)][::-1]
 
 
 def _shown(score: float | None) -> str:

@@ -1,0 +1,35 @@
+"""Compare two models on the relays they share: the paired difference in RS@k with its interval, overall and by domain."""
+
+import argparse
+from pathlib import Path
+
+from docrelay.cli.report import FORMATS, emit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="FOLDER")
+    add("first", metavar="A", help="a model, as docrelay report names it")
+    add("second", metavar="B", help="the model whose score is subtracted")
+    add("--format", choices=FORMATS, default="terminal")
+    add("--k", type=int, help="compare after this many steps (default: where the shorter run ends)")
+    add("--output", type=Path, metavar="FILE")
+
+
+def run(options: argparse.Namespace) -> int:
+    import pandas as pd
+
+    from docrelay.api_reports import open_study
+    from docrelay.report.formats import as_csv, as_json, for_people
+    from docrelay.report.paired import paired_tables
+
+    tables = paired_tables(open_study(options.folders, None, options.k), options.first, options.second)
+    if options.format == "json":
+        text = as_json(tables, A=options.first, B=options.second)
+    elif options.format == "csv":
+        rows = pd.concat([tables[0].frame.assign(domain="(all)"), tables[1].frame])[tables[1].frame.columns]
+        text = as_csv(rows.assign(model_A=options.first, model_B=options.second))
+    else:
+        text = for_people(tables, options.format)
+    emit(text, options.output)
+    return 0

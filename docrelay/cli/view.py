@@ -1,0 +1,24 @@
+"""Write a site that opens from disk with no network: curves, a heat map, and every step with its damage and diff."""
+
+import argparse
+from pathlib import Path
+
+from docrelay.cli.flags import add_dataset_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="FOLDER")
+    add("--output", type=Path, metavar="DIR", help="(default: site, in the first FOLDER)")
+    add("--title", help="the heading of the site (default: the folders' names)")
+    add_dataset_flags(parser, default=None)
+
+
+def run(options: argparse.Namespace) -> int:
+    from docrelay.api_reports import open_study
+    from docrelay.report.site.writing import write_site
+
+    study = open_study(options.folders, options.input_path, None, options.dataset_revision)
+    title = options.title or ", ".join(folder.resolve().name for folder in options.folders)
+    print(write_site(study, options.output or options.folders[0] / "site", title))
+    return 0

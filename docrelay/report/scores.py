@@ -1,0 +1,188 @@
+"""RS@k: along the steps, in a ranking, and by domain and category."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from docrelay.jsonl import Json
+from docrelay.report.bootstrap import RESAMPLES, interval
+from docrelay.report.headline import caveats, curve, thinned
+from docrelay.report.runs import Run
+from docrelay.report.study import DIGITS, Study
+from docrelay.report.table import Table, cell, frame_of, label, percent
+
+READY_AT = 20
+BANDS = ("98-100", "95-98", "90-95", "80-90", "70-80", "55-70", "0-55")
+_FLOORS = (98, 95, 90, 80 + 10**-DIGITS, 70, 55, 0)  # 80 itself is catastrophic.
+_INTERVALS = f"Intervals are from {RESAMPLES:,} seeded resamples of the environments; under ten or so they run narrow."
+
+
+def band(score: float) -> str:
+    return next(
+        name for name, floor in zip(BANDS, _FLOORS, strict=True) if round(score, DIGITS) >= round(floor, DIGITS)
+    )
+
+
+def curves(study: Study) -> Table:
+    def rows(run: Run) -> Iterator[Json]:
+        trips = study.trips_of(run)
+        first_critical = trips[trips["critical"]].groupby("relay")["k"].min()
+        for k, point in curve(run).items():
+            if k <= study.end(run):
+                ends = trips[trips["k"] == k]
+                yield {
+                    "k": k,
+                    "rs": point.rs,
+                    **interval(ends),
+                    "no_shortcuts": point.rs_no_shortcuts,
+                    "domain_mean": ends.groupby("domain")["score"].mean().mean(),
+                    "critical_so_far": percent((ends["relay"].map(first_critical) <= k).sum(), len(ends)),
+                    "relays": point.counted,
+                    "missing": point.missing,
+                    "missing_as_0": ends["score"].sum() / (point.counted + point.missing),
+                }
+
+    notes = [
+        "No shortcuts: a relay counts as 0 from the first forward step that left its input whole.",
+        "Critical so far: the percentage of relays that have lost 10 points or more in one round trip.",
+        _INTERVALS,
+    ]
+    if any("shortcut" not in row for run in study.runs for row in run.rows if run.chains[0].published):
+        notes.append("The published harness does not check for shortcuts; docrelay rescore does.")
+    return Table("curves", "RS@k at each round trip", frame_of(study.runs, rows), study.runs, notes)
+
+
+def rankings(study: Study, points: pd.DataFrame) -> Iterator[Table]:
+    """A table for each set of runs that can be ranked together, then one for the rest. `points` are the curves."""
+    own = {run.name: points[points["model"] == run.name].set_index("k") for run in study.runs}
+    reasons = {run.name: _why_apart(run, own[run.name], study.end(run)) for run in study.runs}
+    groups = defaultdict(list)
+    for run in study.runs:
+        if not reasons[run.name]:
+            groups[run.signature, study.end(run)].append(run)
+    ranked = sorted(groups.values(), key=len, reverse=True)
+    for (run,) in [group for group in ranked if len(group) == 1 and len(ranked) > 1]:
+        reasons[run.name] = _how_unlike(study, run, next(group[0] for group in ranked if group[0] is not run))
+
+    def rows(run: Run) -> list[Json]:
+        last = own[run.name].loc[[study.end(run)]].reset_index().to_dict("records")[0]
+        figures = ("k", "rs", "low", "high", "no_shortcuts", "domain_mean", "relays", "missing", "missing_as_0")
+        return [{name: last[name] for name in figures} | {"reason": reasons[run.name]}]
+
+    def table(title: str, runs: list[Run], *, rank: bool) -> Table:
+        frame = frame_of(runs, rows).sort_values(["simulated", "rs"], ascending=[True, False], ignore_index=True)
+        places = frame["rs"].round(DIGITS).rank(method="min", ascending=False) if rank else float("nan")
+        frame.insert(0, "rank", places)
+        hidden = ["reason" if rank else "rank"] + ["missing", "missing_as_0"] * (not frame["missing"].any())
+        return Table("ranking", title, frame, runs, caveats(runs), frame.drop(columns=hidden))
+
+    for group in ranked:
+        if not reasons[group[0].name]:
+            yield table(f"Ranking at RS@{study.end(group[0])}", group, rank=True)
+    if apart := [run for run in study.runs if reasons[run.name]]:
+        yield table("Not ranked", apart, rank=False)
+
+
+def wide(study: Study, points: pd.DataFrame) -> Table:
+    steps = thinned(sorted(set(points["k"])))
+
+    def rows(run: Run) -> list[Json]:
+        scores = points[points["model"] == run.name].set_index("k")["rs"]
+        return [{f"RS@{k}": scores.get(k) for k in steps}]
+
+    return Table("rs", "RS@k", frame_of(study.runs, rows), study.runs)
+
+
+def by_group(study: Study, column: str) -> Table:
+    """`column` is `domain` or `category`."""
+
+    def rows(run: Run) -> Iterator[Json]:
+        band_k = min(READY_AT, study.end(run))
+        banded = study.ends_of(run, band_k).groupby(column)["score"].mean()
+        asked = _asked(study, run, column)
+        ends = dict(iter(study.ends_of(run).groupby(column)))
+        for name in sorted(asked):
+            own = ends.get(name, study.steps.iloc[:0])
+            yield {
+                column: name,
+                "k": study.end(run),
+                "rs": own["score"].mean(),
+                **interval(own),
+                "band": band(banded[name]) if name in banded else None,
+                "verdict": _verdict(banded[name], band_k) if name in banded else "",
+                "fidelity": own["fidelity"].mean(skipna=False),
+                "relays": len(own),
+                "missing": asked[name] - len(own),
+                "stand_ins": int(own["stand_in"].sum()),
+            }
+
+    frame = frame_of(study.runs, rows)
+    name = "domains" if column == "domain" else "categories"
+    table = Table(name, f"By {column}", frame, study.runs, _band_notes(study))
+    if column == "domain" and len(frame):
+        table.brief = _side_by_side(study, frame)
+        if frame["stand_ins"].any():
+            table.notes.append("* Fidelity stood in for a judge or tests.")
+    return table
+
+
+def readiness(study: Study, domains: pd.DataFrame) -> Table:
+    def rows(run: Run) -> Iterator[Json]:
+        if len(own := domains[domains["model"] == run.name]):
+            counts = Counter(own["band"].dropna())
+            yield {"k": min(READY_AT, study.end(run))} | {name: counts[name] for name in BANDS}
+
+    return Table("readiness", "Domains in each band", frame_of(study.runs, rows), study.runs, _band_notes(study))
+
+
+def _asked(study: Study, run: Run, column: str) -> Counter[str]:
+    """The relays that should count in each domain or category."""
+    domains = {chain.sample_id: chain.domain for chain in run.chains}
+    asked: Counter[str] = Counter()
+    for sample, relays in run.planned.items():
+        if sample not in domains:
+            environment = study.environment(run, sample)
+            domains[sample] = environment.sample_type if environment else "unknown"
+        name = domains[sample] if column == "domain" else study.category_of(domains[sample])
+        asked[name] += sum(2 * trips >= study.end(run) for trips in relays)
+    return +asked
+
+
+def _side_by_side(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
+    labels = {run.name: label(run) for run in study.runs}
+    rows: dict[str, Json] = defaultdict(dict)
+    for row in frame.to_dict("records"):
+        marks = (
+            "*" * bool(row["stand_ins"]) + f" {row['verdict']}" + f" ({row['missing']} missing)" * bool(row["missing"])
+        )
+        rows[row["domain"]][labels[row["model"]]] = (cell("rs", row["rs"]).rjust(5) + marks).rstrip()
+    return pd.DataFrame([{"domain": domain} | rows[domain] for domain in sorted(rows)])
+
+
+def _verdict(score: float, k: int) -> str:
+    if band(score) == BANDS[0] and k == READY_AT:
+        return "ready"
+    return "catastrophic" if round(score, DIGITS) <= 80 else ""
+
+
+def _band_notes(study: Study) -> list[str]:
+    notes = [f"Ready: RS@{READY_AT} of at least 98. Catastrophic: 80 or less."]
+    if any(study.end(run) < READY_AT for run in study.runs):
+        notes.append(f"A run that ends before step {READY_AT} is banded where it ends, and is never called ready.")
+    return notes
+
+
+def _why_apart(run: Run, points: pd.DataFrame, end: int) -> str:
+    missing = int(points["missing"].max())
+    reasons = {
+        "simulated": run.simulated,
+        f"incomplete: {missing} missing": missing,
+        "relays differ in length": any(2 * trips < end for relays in run.planned.values() for trips in relays),
+    }
+    return "; ".join(reason for reason, applies in reasons.items() if applies)
+
+
+def _how_unlike(study: Study, run: Run, other: Run) -> str:
+    ours, theirs = ([*each.signature.split("|"), f"length:{study.end(each)}"] for each in (run, other))
+    return "no other run shares its " + " and ".join(part.partition(":")[0] for part in ours if part not in theirs)

@@ -1,0 +1,67 @@
+// Building blocks of every page. Strings become text nodes here, and nothing anywhere is parsed as HTML.
+"use strict";
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) {
+    if (child instanceof Node) node.appendChild(child);
+    else if (child) node.appendChild(document.createTextNode("")).textContent = child;
+  }
+  return node;
+}
+
+// el("p.note", {title: "optional"}, ...children). Children that are empty, false, null or 0 are left out.
+function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  const node = fill(document.createElement(tag), attributes, children);
+  node.classList.add(...classes);
+  return node;
+}
+
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const href = (...parts) => "#/" + parts.map((part) => encodeURIComponent(String(part).toWellFormed())).join("/");
+const points = (value) => (value === null || value === undefined ? "–" : value.toFixed(1));
+const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const words = (name) => name.replaceAll("_", " ");
+const badge = (text, tone = "plain") => el(`span.badge.${tone}`, text);
+const note = (...children) => el("p.note", children);
+const section = (title, ...children) => el("section", el("h2", title), children);
+const runLabel = (run) => run.model + (run.simulated ? " (simulated)" : "");
+
+function crumbs(...links) {
+  const all = [["Overview", href()], ...links];
+  return el("nav.crumbs", { "aria-label": "Path" }, all.map(([text, to]) => el("a", { href: to }, text)));
+}
+
+function table(header, rows, textColumns) {
+  const kind = (place) => (textColumns.includes(place) ? "text" : "number");
+  return el(
+    "div.scroll",
+    { tabindex: 0 },
+    el(
+      "table.data",
+      el("thead", el("tr", header.map((name, place) => el(`th.${kind(place)}`, { scope: "col" }, name)))),
+      el("tbody", rows.map((row) => el("tr", row.map((cell, place) => el(`td.${kind(place)}`, cell))))),
+    ),
+  );
+}
+
+function figures(pairs) {
+  return el("dl.figures", pairs.filter(Boolean).map(([name, value]) => el("div", el("dt", name), el("dd", value))));
+}
+
+// A block that is built when first opened.
+function folded(title, build, open = false) {
+  const details = el("details", el("summary", title));
+  const show = () => details.open && details.children.length === 1 && fill(details, {}, [build()]);
+  details.addEventListener("toggle", show);
+  details.open = open;
+  show();
+  return details;
+}

@@ -1,0 +1,40 @@
+"""Puts a site on disk."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+from docrelay.errors import InputError
+from docrelay.jsonl import Json
+from docrelay.report.site.overview import overview
+from docrelay.report.site.relays import relay_pages
+from docrelay.report.study import Study
+
+_MARK = ".docrelay-site"
+
+
+def write_site(study: Study, output: Path, title: str) -> Path:
+    """Returns the page to open. A site that was there is replaced; any other folder must be empty."""
+    data = output / "data"
+    if output.exists() and not (output / _MARK).exists() and any(output.iterdir()):
+        raise InputError(f"{output} holds other files; name a new or empty folder with --output")
+    try:
+        data.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written ({error.strerror}); name another folder with --output") from None
+    (output / _MARK).touch()
+    for stale in data.glob("*.js"):
+        stale.unlink()
+    for source in (files(__package__) / "static").iterdir():
+        (output / source.name).write_bytes(source.read_bytes())
+    for name, content in overview(study, title).items():
+        _write_piece(data, name, content)
+    for name, content in relay_pages(study):
+        _write_piece(data, name, content)
+    return (output / "index.html").resolve()
+
+
+def _write_piece(folder: Path, name: str, content: Json) -> None:
+    """A page on file:// may load scripts but not fetch. ASCII escapes keep this one free of any encoding."""
+    value = json.dumps(content, separators=(",", ":"), allow_nan=False)
+    (folder / f"{name}.js").write_text(f'receive("{name}",{value});\n', encoding="ascii")
