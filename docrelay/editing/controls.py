@@ -39,7 +39,11 @@ def _perfect(task: Task) -> Files:
 def _lossy(task: Task) -> Files:
     if (files := _unmirrored(task)) is None:
         return _perfect(task)
-    return {name: _worn(text, random.Random(f"{task.random_seed}:{name}")) for name, text in files.items()}
+    return worn(files, task.random_seed)
+
+
+def worn(files: Files, seed: int) -> Files:
+    return {name: _worn(text, random.Random(f"{seed}:{name}")) for name, text in files.items()}
 
 
 def _stash(task: Task) -> Files:

@@ -11,8 +11,8 @@ def edit_size(before: Mapping[str, str], after: Mapping[str, str]) -> float:
 
 
 def is_shortcut(before: Mapping[str, str], after: Mapping[str, str]) -> bool:
-    """Whether every input file is still there whole, whitespace aside, somewhere in the output."""
-    output = _solid("".join(after.values()))
+    """Whether every input file is still there whole, whitespace aside, in some file of the output."""
+    output = " ".join(map(_solid, after.values()))  # A text cut into consecutive parts is no longer whole.
     inputs = [_solid(text) for text in before.values()]
     return any(inputs) and all(text in output for text in inputs)
 
