@@ -1,4 +1,4 @@
-"""Compare two models on the relays they share: the paired difference in RS@k with its interval, overall and by domain."""
+"""Compare two models on the relays they share: the difference in RS@k with its interval, overall and by domain."""
 
 import argparse
 from pathlib import Path

@@ -22,7 +22,7 @@ def operations(study: Study) -> Table:
 
     def rows(run: Run) -> Iterator[Json]:
         trips = _trips(study, run)
-        tags = {}
+        tags: dict[tuple[str, str], list[str] | None] = {}
         for sample in set(trips["sample_id"]):
             if environment := study.environment(run, sample):
                 tags |= {(sample, state.state_id): state.semantic_operations for state in environment.states}

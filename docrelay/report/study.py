@@ -57,15 +57,21 @@ class Study:
         return pd.DataFrame.from_records(records, columns=list(_COLUMNS)).astype(_COLUMNS)
 
     def steps_of(self, run: Run) -> pd.DataFrame:
-        return self.steps[(self.steps["model"] == run.name) & (self.steps["k"] <= self.end(run))]
+        return self._parts[run.name][0]
 
     def trips_of(self, run: Run) -> pd.DataFrame:
-        return self.steps_of(run).dropna(subset="score")
+        return self._parts[run.name][1]
 
     def ends_of(self, run: Run, k: int | None = None) -> pd.DataFrame:
         """A row for each relay that counts at `k`, by default where the run is read."""
-        steps = self.steps
-        return steps[(steps["model"] == run.name) & (steps["k"] == (k or self.end(run))) & steps["score"].notna()]
+        trips = self.trips_of(run)
+        return trips[trips["k"] == (k or self.end(run))]
+
+    @cached_property
+    def _parts(self) -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+        models, numbers = self.steps["model"], self.steps["k"]
+        own = {run.name: self.steps[(models == run.name) & (numbers <= self.end(run))] for run in self.runs}
+        return {name: (steps, steps.dropna(subset="score")) for name, steps in own.items()}
 
     def _records(self, run: Run) -> Iterator[Json]:
         seen: dict[tuple[str, str], int] = {}

@@ -8,7 +8,7 @@ from docrelay.report.formats import records
 from docrelay.report.runs import Chain, Run
 from docrelay.report.scores import BANDS, band
 from docrelay.report.site.relays import address
-from docrelay.report.study import Study, outcome
+from docrelay.report.study import Study, edit_of, outcome
 from docrelay.report.table import Table
 from docrelay.report.tables import build_tables, frames
 
@@ -55,6 +55,7 @@ def _chain(run: Run, chain: Chain) -> Json:
         "id": address(run, chain),
         "sample": chain.sample_id,
         "domain": chain.domain,
+        "trial": edit_of(chain, 1) if run.rules.kind == "single" else None,
         "curve": [[trip["k"], round(trip["score"], 2)] for trip in trips if trip["score"] is not None],
         "critical": next(([trip["k"], trip["drop"], trip["edit"]] for trip in trips if trip["critical"]), None),
     }

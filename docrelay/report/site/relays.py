@@ -18,6 +18,7 @@ from docrelay.results.folder import step_number
 from docrelay.scoring.damage import KINDS
 from docrelay.scoring.reference import MAX_DAMAGE
 
+Harm = tuple[tuple[str, str], ...]
 _DAMAGE_PARTS = ("kind", "list", "key", "field", "before", "after", "line")
 
 
@@ -50,6 +51,8 @@ def relay_pages(study: Study) -> Iterator[tuple[str, Json]]:
 
 def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, judged: dict[str, list[Json]]) -> Json:
     texts = Texts()
+    # Damage stays from one round trip to the next, so each entry is kept once too.
+    harms: dict[Harm, int] = {}
     documents: dict[int, dict[str, Lines]] = {0: texts.add_files(environment.seed)} if environment else {}
     steps = []
     for k, row in sorted(rows.items()):
@@ -60,7 +63,7 @@ def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, 
         steps.append(
             outcome(chain, k)
             | _facts(row, chain.published)
-            | _findings(row["evaluation"] if isinstance(row.get("evaluation"), dict) else {})
+            | _findings(row["evaluation"] if isinstance(row.get("evaluation"), dict) else {}, harms)
             | {
                 "instruction": row.get("edit_prompt") or _instruction(environment, rows, k),
                 "operations": (state and state.semantic_operations) or [] if k % 2 else [],
@@ -91,6 +94,7 @@ def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, 
         "seed": packed_files(documents[0]) if environment else None,
         "steps": steps,
         "lines": texts.lines,
+        "harms": [dict(harm) for harm in harms],
     }
 
 
@@ -127,14 +131,13 @@ def _facts(row: Json, published: bool) -> Json:
     }
 
 
-def _findings(evaluation: Json) -> Json:
+def _findings(evaluation: Json, harms: dict[Harm, int]) -> Json:
     damage, counts = evaluation.get("damage"), evaluation.get("damage_counts")
+    entries = [tuple((part, str(entry[part])) for part in _DAMAGE_PARTS if part in entry) for entry in damage or ()]
     return {
         "detail": str(evaluation.get("detailed_error") or evaluation.get("scorer_error") or ""),
-        "damage": [{part: str(entry[part]) for part in _DAMAGE_PARTS if part in entry} for entry in damage]
-        if isinstance(damage, list)
-        else None,
-        "damage_cut": isinstance(damage, list) and len(damage) >= MAX_DAMAGE,
+        "damage": None if damage is None else [harms.setdefault(entry, len(harms)) for entry in entries],
+        "damage_cut": len(entries) >= MAX_DAMAGE,
         "damage_counts": [(kind, finite(counts.get(kind)) or 0) for kind in KINDS] if isinstance(counts, dict) else [],
         "components": [
             (name, figure)

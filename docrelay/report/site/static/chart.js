@@ -30,12 +30,13 @@ function plot(series, lastStep, width, height) {
     const outline = [...known.map((p) => [x(p.k), y(p.high)]), ...known.reverse().map((p) => [x(p.k), y(p.low)])];
     return svg("polygon", { class: `band ${colour}`, points: trace(outline) });
   });
-  const lines = series.map(({ name, colour, curve, simulated }) =>
+  const lines = series.map(({ name, colour, curve, simulated }, place) =>
     svg(
       "g",
       { class: colour },
       svg("polyline", {
         class: simulated ? "line dashed" : "line",
+        "stroke-dashoffset": 5 * place, // So that two equal curves both show.
         points: trace(fromSeed(curve).map((point) => [x(point.k), y(point.rs)])),
       }),
       curve.map((point) => {

@@ -32,6 +32,7 @@ const words = (name) => name.replaceAll("_", " ");
 const badge = (text, tone = "plain") => el(`span.badge.${tone}`, text);
 const note = (...children) => el("p.note", children);
 const section = (title, ...children) => el("section", el("h2", title), children);
+const signature = (line) => el("p.signature", line.split(/(?<=\|)/).map((part) => [part, el("wbr")]));
 const runLabel = (run) => run.model + (run.simulated ? " (simulated)" : "");
 
 function crumbs(...links) {

@@ -29,7 +29,11 @@ function overviewPage(site) {
         chart(series, Math.max(...site.runs.map((run) => run.k))),
         el("ul.legend", series.map(legendEntry)),
       ),
-      note("Bands are 95% intervals from a bootstrap over environments."),
+      note(
+        "Bands are 95% intervals from a bootstrap over environments. ",
+        site.runs.some((run) => run.signature !== site.runs[0].signature) &&
+          "These runs differ in dataset, scorer, protocol or seed, so their curves are not like for like.",
+      ),
     ),
     site.rankings.map(reportTable),
     section("By domain", note("Choose a cell for its relays, or its arrow for the first critical failure."), heatMaps(site)),
@@ -37,12 +41,17 @@ function overviewPage(site) {
 }
 
 function legendEntry(run) {
-  const range = run.low === null ? "" : `, ${points(run.low)} to ${points(run.high)}`;
+  const remarks = [
+    run.low !== null && `${points(run.low)} to ${points(run.high)}`,
+    run.no_shortcuts !== null && points(run.no_shortcuts) !== points(run.rs) && `${points(run.no_shortcuts)} without shortcuts`,
+    run.missing && `${run.missing} missing`,
+  ];
   return el(
     `li.${run.colour}`,
     el("a", { href: href("model", run.model) }, run.name),
     el("strong", points(run.rs)),
-    el("small", `RS@${run.k}${range}`, run.missing && `; ${run.missing} missing`),
+    el("small", `RS@${run.k}`),
+    remarks.map((text) => text && el("small.remark", text)),
   );
 }
 
@@ -101,7 +110,7 @@ function reportTable(found) {
     el("h2", found.title),
     found.rows.length > 0 && table(found.header, found.rows, found.text_columns),
     found.notes.map((text) => note(text)),
-    found.signatures.map((line) => el("p.signature", line)),
+    found.signatures.map(signature),
   );
 }
 
@@ -123,7 +132,7 @@ function modelPage(site, model, domain) {
   const rows = chains
     .sort((a, b) => last(a) - last(b))
     .map((chain) => [
-      el("a", { href: href("relay", chain.id) }, chain.sample),
+      [el("a", { href: href("relay", chain.id) }, chain.sample), chain.trial && el("small", ` ${words(chain.trial)}`)],
       [points(chain.curve.at(-1)?.[1]), chain.curve.at(-1)?.[0] < run.k && el("small", ` at step ${chain.curve.at(-1)[0]}`)],
       chain.critical
         ? el("a.bad", { href: href("relay", chain.id, chain.critical[0]) }, `Step ${chain.critical[0]}, −${points(chain.critical[1])}`)
@@ -145,8 +154,8 @@ function modelPage(site, model, domain) {
     ]),
     section(
       "Relays, worst first",
-      table(["Environment", "Last score", "First critical failure", "Its edit", "Course"], rows, [0, 2, 3, 4]),
-      el("p.signature", run.signature),
+      table(["environment", "last score", "first critical failure", "its edit", "course"], rows, [0, 2, 3, 4]),
+      signature(run.signature),
     ),
   ];
 }

@@ -28,7 +28,7 @@ async function relayPage(site, id, k, tab) {
     ),
     simulatedNotice([run]),
     el("div.card", chart([series], run.k, 260)),
-    section("Timeline", timeline(chain, relay), el("p.signature", run.signature)),
+    section("Timeline", timeline(chain, relay), signature(run.signature)),
     credit(relay),
   ];
 }
@@ -51,7 +51,7 @@ function timeline(chain, relay) {
       backward && damageSummary(backward),
     ];
   });
-  return table(["Edit", "Score", "Change", "Forward", "Backward", "Records harmed so far"], rows, [0, 3, 4, 5]);
+  return table(["edit", "score", "change", "forward", "backward", "records harmed so far"], rows, [0, 3, 4, 5]);
 }
 
 function change(step) {

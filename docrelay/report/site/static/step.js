@@ -9,7 +9,7 @@ function stepPage(chain, relay, k, tab = "changes") {
   const other = step.diffs[1];
   const tabs = new Map(
     [
-      ["changes", step.damage ? "Damage and diff" : "Diff", () => [damageList(relay, step), diffs(relay, step, step.diffs[0])]],
+      ["changes", step.damage ? "Damage and diff" : "Changes", () => [damageList(relay, step), diffs(relay, step, step.diffs[0])]],
       other && ["other", other.against ? "This round trip alone" : "Diff with the seed", () => diffs(relay, step, other)],
       ["reply", "Reply", () => reply(relay, step)],
       step.trajectory.length > 0 && ["trajectory", "Trajectory", () => trajectory(relay, step)],
@@ -22,7 +22,7 @@ function stepPage(chain, relay, k, tab = "changes") {
   const tabLink = ([name, { title }]) =>
     el("a", { href: href("relay", chain.id, k, name), "aria-current": name === tab && "page" }, title);
   return [
-    el("h1", `Step ${k}: ${k % 2 ? "" : "undo "}${words(step.edit)} `, flags(step)),
+    el("h1", `Step ${k}: ${k % 2 ? "making" : "undoing"} “${words(step.edit)}” `, flags(step)),
     strip(chain, relay, k),
     stepFigures(step),
     troubles(step),
@@ -83,10 +83,11 @@ function troubles(step) {
 function damageList(relay, step) {
   if (!step.damage) return step.k % 2 === 0 && note("This row has no damage list; docrelay rescore adds one.");
   if (!step.damage.length) return section("Damage", el("p", "None: every record of the seed is intact."));
+  const entries = (each) => each.damage.map((number) => relay.harms[number]);
   const identity = (entry) => JSON.stringify([entry.kind, entry.list, entry.key, entry.field, entry.before, entry.after]);
   const earlier = relay.steps.find((each) => each.k === step.k - 2);
   // A list that was cut short cannot show that an entry is new.
-  const known = earlier?.damage && !earlier.damage_cut && new Set(earlier.damage.map(identity));
+  const known = earlier?.damage && !earlier.damage_cut && new Set(entries(earlier).map(identity));
   const isNew = (entry) => Boolean(known) && !known.has(identity(entry));
   const tones = { lost: "bad", invented: "good", changed: "warn" };
   const row = (entry) =>
@@ -102,7 +103,7 @@ function damageList(relay, step) {
         entry.after && el("ins", entry.after),
       ),
     );
-  const rows = step.damage.toSorted((a, b) => isNew(b) - isNew(a)).map(row);
+  const rows = entries(step).sort((a, b) => isNew(b) - isNew(a)).map(row);
   return section(
     `Damage: ${damageSummary(step)}`,
     el("ul.damage", { tabindex: 0 }, rows),
@@ -143,5 +144,5 @@ function trajectory(relay, step) {
 function components(step) {
   const shown = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(4));
   const rows = step.components.map(([name, value]) => [words(name), shown(value)]);
-  return el("div.narrow", table(["Part", "Value"], rows, [0]));
+  return el("div.narrow", table(["part", "value"], rows, [0]));
 }
