@@ -13,13 +13,18 @@ settings.register_profile("quick", max_examples=150, derandomize=True, deadline=
 settings.load_profile("quick")
 
 
+def no_download(url):
+    raise ConnectionError(f"tests do not fetch {url}")
+
+
 @pytest.fixture(autouse=True)
 def no_real_service(monkeypatch):
-    """No test can spend a key, and none inherits another's rate limits."""
+    """No test can spend a key or fetch an encoding, and none inherits another's rate limits."""
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
             monkeypatch.delenv(name)
     model_openai._paces.clear()
+    monkeypatch.setattr("tiktoken.load.read_file", no_download)
 
 
 @pytest.fixture

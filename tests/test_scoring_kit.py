@@ -1,3 +1,5 @@
+import random
+from difflib import SequenceMatcher
 from itertools import permutations
 
 import pytest
@@ -8,6 +10,7 @@ import docrelay
 from docrelay.errors import Unscorable
 from docrelay.limits import MAX_FILE_CHARS
 from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
+from docrelay.scoring.long_text import IndexedMatcher
 from docrelay.scoring.reference import MAX_DAMAGE, Reference
 
 
@@ -105,3 +108,19 @@ def test_a_syntax_fault_is_damage_only_where_the_seed_does_not_have_it():
     assert faults("[1]", "[1,]") == ["line 1: a comma too many"]
     assert faults("[1,]", "[1,]") is None
     assert docrelay.compare("json", {"a.json": "[1,]"}, {"a.json": "[1]"})["damage"] == []
+
+
+@given(st.integers(), st.integers(0, 1500), st.sampled_from([3, 40, 400]), st.integers(0, 60))
+def test_the_indexed_matcher_finds_exactly_difflibs_blocks(seed, length, alphabet, edits):
+    dice = random.Random(seed)
+
+    def text(size):
+        return "".join(
+            dice.choices([chr(65 + n) for n in range(alphabet)], [1 / (n + 1) for n in range(alphabet)], k=size)
+        )
+
+    a = b = text(length)
+    for _ in range(edits):
+        cut, source = dice.randint(0, len(b)), dice.randint(0, len(b))
+        b = b[:cut] + dice.choice([text(3), b[source : source + 30]]) + b[cut + dice.randint(0, 20) :]
+    assert IndexedMatcher(a, b).get_matching_blocks() == SequenceMatcher(None, a, b).get_matching_blocks()

@@ -30,7 +30,9 @@ def test_a_starter_has_five_edits_with_a_split_and_a_change_of_format(environmen
     assert len(states) >= 5
     assert environment.metadata["origin"] == "model-written"
     assert any("split_and_merge" in state.semantic_operations for state in states)
-    assert any("format_knowledge" in s.semantic_operations and suffixes(s) - suffixes(environment.start) for s in states)
+    assert any(
+        "format_knowledge" in s.semantic_operations and suffixes(s) - suffixes(environment.start) for s in states
+    )
 
 
 @pytest.mark.parametrize("path", FORWARD_REPLIES, ids=lambda path: path.parent.name)

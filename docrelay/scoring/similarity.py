@@ -6,8 +6,11 @@ from math import fsum
 
 from rapidfuzz.distance import Indel
 
-# difflib is quadratic. It is kept for anything as long as a released seed, where the published score needs it.
-LONGEST_FOR_DIFFLIB = 40_000
+from docrelay.scoring.long_text import IndexedMatcher
+
+# difflib can be quadratic. It is kept for anything as long as a released seed, where the published score needs it.
+LONGEST_FOR_DIFFLIB = 100_000
+_WORTH_AN_INDEX = 500
 
 
 def divide(part: float, whole: float, empty: float = 1.0) -> float:
@@ -36,6 +39,8 @@ def ratio(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> float:
         return 1.0
     if len(seed) > LONGEST_FOR_DIFFLIB or len(candidate) > 4 * LONGEST_FOR_DIFFLIB:
         return indel(seed, candidate)
+    if isinstance(seed, str) and isinstance(candidate, str) and len(candidate) >= _WORTH_AN_INDEX:
+        return IndexedMatcher(seed, candidate).ratio()
     return SequenceMatcher(None, seed, candidate).ratio()
 
 
