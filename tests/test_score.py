@@ -1,6 +1,6 @@
 import json
 
-from tests.support import captions, read_rows
+from tests.support import captions, environment, read_rows, write_jsonl
 
 
 def test_files_and_replies_are_scored_and_a_bad_row_fails_alone(cli, dataset, tmp_path):
@@ -29,3 +29,15 @@ def test_an_array_is_read_and_never_overwritten(cli, dataset, tmp_path):
     path.write_text(json.dumps([{"sample_id": "one", "files": {"doc.srt": captions()}}], indent=2))
     assert "100.0" in cli("score", "--input_path", dataset, "--predictions", path).out
     assert cli("score", "--input_path", dataset, "--predictions", path, "--output", path).status == 2
+
+
+def test_tests_that_the_seed_itself_fails_give_no_score_and_no_judge_is_marked(cli, dataset, tmp_path):
+    broken = {"testing.py": "import not_installed_anywhere\n"}
+    program = environment("code", domain="python", name="a.py", text="x = 1\n", files=broken)
+    write_jsonl(dataset, [program, environment("tale", domain="fiction", name="a.txt", text="One.\n\nTwo.\n")])
+    rows = [{"sample_id": "code", "files": {"a.py": "x = 1\n"}}, {"sample_id": "tale", "files": {"a.txt": "One.\n"}}]
+    flags = ("--predictions", write_jsonl(tmp_path / "in", rows), "--output", tmp_path / "out", "--unsafe_no_sandbox")
+    assert "not_installed_anywhere" in cli("score", "--input_path", dataset, *flags).err
+    code, tale = (row["evaluation"] for row in read_rows(tmp_path, "out"))
+    assert "score" not in code
+    assert (tale["score"], tale["score_source"]) == (0.5, "fidelity")

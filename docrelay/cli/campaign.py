@@ -103,6 +103,8 @@ class Campaign(ExitStack):
                 status=lambda: budget.summary,
             )
         _report_pauses(pauses)
+        if self.left_out:
+            print(f"Not run, for the reasons given at the start: {', '.join(self.left_out)}.", file=sys.stderr)
         return 130 if stopping.is_set() else 1 if pauses else 0
 
     def _leave_out_unscorable(self) -> None:

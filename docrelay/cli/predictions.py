@@ -49,7 +49,9 @@ def score_prediction(prediction: object, environments: Mapping[str, Environment]
             raise unknown_name("sample_id", str(sample_id), environments)
         environment = environments[sample_id]
         files = document_in(_files(prediction, environment), environment, environment.start)
-        evaluation = scorer.evaluate(environment, files, environment.start.state_id)
+        unjudged = scorer.judge is None  # Then fidelity stands in for a judge, as it does for a control.
+        scorer.check(environment, simulated=unjudged)
+        evaluation = scorer.evaluate(environment, files, environment.start.state_id, simulated=unjudged)
     except (Unscorable, ScorerFailure, Outage) as error:
         evaluation = {"error": "scorer_error", "detailed_error": str(error)}
     except InputError as error:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter, methodcaller
 from typing import Any
 
@@ -28,16 +28,14 @@ class Scorer:
     unsafe_no_sandbox: bool = False
     judge: Judge | None = None
     place: Place = here
+    _checked: dict[tuple[str, bool], str | None] = field(default_factory=dict, init=False)
 
     def check(self, environment: Environment, *, simulated: bool = False) -> None:
         """Score the seed against itself at no cost, and raise `Unscorable` if that cannot be done."""
-        try:
-            self.compare(environment, environment.seed)
-            if examiner := self._examiner(environment, simulated):
-                place, exam = self._exam(examiner, environment, environment.seed, environment.start.state_id)
-                place(examiner.check, exam)
-        except (InputError, ScorerFailure) as error:
-            raise Unscorable(str(error)) from None
+        if (case := (environment.digest, simulated)) not in self._checked:
+            self._checked[case] = self._obstacle(environment, simulated)
+        if obstacle := self._checked[case]:
+            raise Unscorable(obstacle)
 
     def compare(self, environment: Environment, files: Files) -> Evaluation:
         return dict(self._ask(environment, methodcaller("compare", environment.compared(files))))
@@ -56,6 +54,16 @@ class Scorer:
 
     def close(self) -> None:
         _workers.close()
+
+    def _obstacle(self, environment: Environment, simulated: bool) -> str | None:
+        try:
+            self.compare(environment, environment.seed)
+            if examiner := self._examiner(environment, simulated):
+                place, exam = self._exam(examiner, environment, environment.seed, environment.start.state_id)
+                place(examiner.check, exam)
+        except (InputError, ScorerFailure) as error:
+            return str(error)
+        return None
 
     def _ask(self, environment: Environment, question: Callable[[Reference], object]) -> Any:
         seed = (environment.digest, environment.sample_type, environment.seed, environment.metadata)
