@@ -1,7 +1,7 @@
 """The tool loop: an editor that lets a chat model work on the files through tools, turn by turn."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from docrelay.editing.briefing import Briefing
 from docrelay.editing.editor import EditResult, Task, Usage
@@ -87,7 +87,7 @@ class ToolLoop:
     def _ask(self, task: Task, turn: int, messages: list[Json]) -> Completion:
         tools = [{"type": "function", "function": tool} for tool in describe(TOOL_SETS[self.tool_set])]
         kept = task.keep(f"turn {turn}", lambda: asdict(self.client.complete(messages, tools=tools)))
-        return Completion(**kept | {"usage": Usage(**kept["usage"])})
+        return replace(Completion(**kept), usage=Usage(**kept["usage"]))
 
 
 def _sendable(message: Json) -> Json:

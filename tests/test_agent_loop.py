@@ -112,23 +112,24 @@ def test_every_wrong_call_goes_back_to_the_model_and_changes_nothing(serve, agen
     assert server.requests[1]["messages"][1]["tool_calls"][1]["function"]["arguments"] == "{}"
 
 
-@pytest.mark.parametrize(
-    ("answers", "flags", "ending", "status"),
-    [
-        ([calls(READ)] * 25, (), "turn_limit", "model_error"),
-        ([calls(REWRITE)] * 2, ("--agent_max_turns", 2), "turn_limit", "ok"),
-        ([calls(READ, usage=(250_000, 0))] * 2, (), "token_limit", "model_error"),
-        ([calls(READ, usage=None)], ("--agent_max_total_tokens", 50), "token_limit", "model_error"),
-        ([calls(READ), refusal(400, "context_length_exceeded")], (), "context_limit", "model_error"),
-        ([calls(REWRITE), streamed("I will now", "length")], (), "length", "model_error"),
-        ([streamed("", "content_filter")], (), "content_filter", "model_error"),
-    ],
-)
-def test_each_limit_ends_the_step(serve, agent, results, answers, flags, ending, status):
-    server = serve(answers * 2)
-    assert agent(*flags).status == 0
-    assert [(row["finish_reason"], row["status"]) for row in read_rows(results)] == [(ending, status)] * 2
-    assert len(server.requests) == 2 * len(answers)
+def test_each_limit_ends_the_step(serve, agent, results):
+    steps = [
+        ([calls(READ)] * 25, "turn_limit", "model_error"),
+        ([calls(REWRITE)] * 25, "turn_limit", "ok"),
+        ([calls(READ, usage=(250_000, 0))] * 2, "token_limit", "model_error"),
+        ([calls(READ), refusal(400, "context_length_exceeded")], "context_limit", "model_error"),
+        ([calls(REWRITE), streamed("I will now", "length")], "length", "model_error"),
+        ([streamed("", "content_filter")], "content_filter", "model_error"),
+    ]
+    serve([answer for answers, _, _ in steps for answer in answers])
+    assert agent("--num_round_trips", 3, "--max_retries", 0).status == 0
+    assert [(row["finish_reason"], row["status"]) for row in read_rows(results)] == [step[1:] for step in steps]
+
+
+def test_the_limits_are_flags_and_hold_where_a_server_reports_no_usage(serve, agent, results):
+    serve([calls(READ, usage=None), *[calls(READ, usage=(1, 1))] * 2])
+    agent("--agent_max_total_tokens", 50, "--agent_max_turns", 2, "--max_retries", 0)
+    assert [row["finish_reason"] for row in read_rows(results)] == ["token_limit", "turn_limit"]
 
 
 def test_a_script_is_held_to_its_limits(serve, agent, results):
@@ -147,13 +148,14 @@ def test_with_no_answer_there_is_no_score(serve, agent, results, answer):
     assert (agent().status, read_rows(results)) == (1, [])
 
 
-@pytest.mark.parametrize("fault", [refusal(401), refusal(429), refusal(500), events(done=False)])
-def test_an_outage_in_the_loop_repeats_no_call_and_no_script(serve, agent, results, fault):
+def test_an_outage_in_the_loop_repeats_no_call_and_no_script(serve, agent, results):
     dice = script("import os; print(n := os.urandom(8).hex()); open('workspace/doc.srt', 'w').write(n)")
-    server = serve([calls(dice), fault, calls(FINISH), calls(REWRITE, FINISH)])
-    assert (agent("--max_retries", 0).status, read_rows(results)) == (1, [])
+    faults = [refusal(401), refusal(429), refusal(500), events(done=False)]
+    server = serve([calls(dice), *faults, calls(FINISH), calls(REWRITE, FINISH)])
+    for _ in faults:
+        assert (agent("--max_retries", 0).status, read_rows(results)) == (1, [])
     assert agent().status == 0
-    assert server.requests[1]["messages"] == server.requests[2]["messages"]
+    assert server.requests[1:6] == [server.requests[1]] * 5
     row = read_rows(results)[0]
     assert (parse_reply(row["raw_llm_response"])["doc.srt"], row["total_tokens"]) == (told(row)[0].split()[0], 300)
 

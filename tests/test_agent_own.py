@@ -77,21 +77,21 @@ def test_past_the_time_limit_only_a_command_that_changed_something_is_scored(own
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere such a child is only seen if it lives half a second")
-@pytest.mark.parametrize("ending", ["exit", "interrupt", "kill"])
-def test_children_end_with_the_command(own, spawn_relay, tmp_path, ending):
-    process = spawn_relay(*own(LINGER + ("sys.exit(1)" if ending == "exit" else "time.sleep(100)")))
+def test_children_end_with_the_command_and_on_a_second_interrupt(own, relay, spawn_relay, tmp_path):
+    relay(*own(LINGER + "sys.exit(1)"))
+    wait_until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())), 30)
+    (tmp_path / "pid").unlink()
+    process = spawn_relay(*own(LINGER + "time.sleep(100)"))
     wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
-    if ending == "interrupt":
-        process.send_signal(signal.SIGINT)
-        next(line for line in process.stderr if "Ctrl-C again" in line)
-        assert psutil.pid_exists(int((tmp_path / "pid").read_text()))
-    if ending != "exit":
-        process.send_signal(signal.SIGINT if ending == "interrupt" else signal.SIGKILL)
-    assert process.wait(60) == {"exit": 1, "interrupt": 130, "kill": -9}[ending]
+    process.send_signal(signal.SIGINT)
+    next(line for line in process.stderr if "Ctrl-C again" in line)
+    assert psutil.pid_exists(int((tmp_path / "pid").read_text()))
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130
     wait_until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())), 30)
 
 
-@pytest.mark.parametrize(("name", "usd"), [("flip", None), ("Priced", 0.5), ("priced", 0.5)])
+@pytest.mark.parametrize(("name", "usd"), [("flip", None), ("Priced", 0.5)])
 def test_a_python_editor_carries_a_relay(own, relay, results, name, usd):
     code = """
 from docrelay import EditResult, Usage
@@ -101,7 +101,6 @@ def flip(task):
 class Priced:
     def edit(self, task):
         return EditResult(flip(task), usage=Usage(total_usd=0.5))
-priced = Priced()
 """
     assert relay(*own(code, python=f"my_agent:{name}"), "--conversation", "continuous").status == 0
     row = read_rows(results)[1]

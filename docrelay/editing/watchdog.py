@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,11 +31,20 @@ def _watch(input_file: Path, command: list[str]) -> int:
         print(error, file=sys.stderr, flush=True)
         return _CANNOT_START
     over = threading.Event()
-    threading.Thread(target=lambda: (os.read(0, 1), over.set()), daemon=True).start()
-    threading.Thread(target=lambda: (child.wait(), over.set()), daemon=True).start()
+
+    def end_after(wait: Callable[[], object]) -> None:
+        wait()
+        over.set()
+
+    for wait in (lambda: os.read(0, 1), child.wait):
+        threading.Thread(target=end_after, args=(wait,), daemon=True).start()
     family: set[psutil.Process] = set()
     while not over.wait(_LOOK_SECONDS):
         family = _living(family)
+        for orphan in psutil.Process().children():  # Until it is waited for, one that ended looks alive to the command.
+            if orphan.pid != child.pid:
+                with suppress(psutil.Error):
+                    orphan.wait(0)
     family = _living(family)
     if sys.platform != "win32":
         with suppress(OSError):
@@ -55,7 +65,7 @@ def _living(known: set[psutil.Process]) -> set[psutil.Process]:
 
 def _end(family: set[psutil.Process]) -> None:
     """Again and again, since one may start another as it goes."""
-    out_of_reach = set()
+    out_of_reach: set[psutil.Process] = set()
     while family := _living(family) - out_of_reach:
         for process in family:
             try:

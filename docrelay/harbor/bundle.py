@@ -11,7 +11,6 @@ from pathlib import Path
 _ROOT = Path(__file__).parent.parent.parent
 _SOURCES = ("docrelay/**/*.py", "domains/**/*", "prompts/*.txt", "model_openai.py", "model_agentic.py")
 _LEFT_OUT = {"__pycache__", "starter"}
-_NAME = re.compile(r"[\w.-]+")
 
 
 @cache
@@ -31,5 +30,12 @@ def requirements() -> str:
         wanted = tomllib.loads(checkout.with_name("pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     else:
         wanted = [line for line in metadata.requires("docrelay") or [] if "extra ==" not in line]
-    names = [found[0] for line in wanted if (found := _NAME.match(line))]
-    return "".join(f"{name}=={metadata.version(name)}\n" for name in names)
+    return "".join(f"{_pinned(line)}\n" for line in wanted)
+
+
+def _pinned(requirement: str) -> str:
+    name = re.split(r"[^\w.-]", requirement)[0]
+    try:
+        return f"{name}=={metadata.version(name)}"
+    except metadata.PackageNotFoundError:
+        return requirement
