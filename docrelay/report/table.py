@@ -44,6 +44,8 @@ class Table:
         for name in frame.columns.drop(["simulated", "signature", "high"], errors="ignore"):
             values = frame[name]
             cells = [cell(name, value) for value in values.tolist()]
+            if cells and not any(cells):
+                continue
             if name == "model" and "simulated" in frame:
                 cells = [text + " (simulated)" * bool(flag) for text, flag in zip(cells, frame.simulated, strict=True)]
             elif name == "low":
