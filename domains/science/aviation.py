@@ -1,22 +1,22 @@
 """Bulletins of ICAO NOTAMs."""
 
 import re
-from itertools import pairwise
 from math import sqrt
 
 from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, ratio, squeeze
 
 _NUMBER = r"[A-Z][0-9]{1,6}/[0-9]{2,4}"
-# A number with no type opens a notice only if an item follows, since free text cites numbers too.
+# Free text cites numbers too, so one opens a notice only if an item follows or its type ends the line.
 _OPENING = re.compile(
-    rf"^[ \t]*+(\(?)({_NUMBER})(?:[ \t]++(NOTAM[NRC]?)\b(?:[ \t]++({_NUMBER})\b)?|(?=(?:\s++{_NUMBER})?\s++[QA]\)))",
+    rf"^[ \t]*+(\(?)({_NUMBER})(?:[ \t]++(NOTAM[NRC]?)\b(?:[ \t]++({_NUMBER})\b)?+(?=[ \t]*+$|.{{0,80}}?\s++[QA]\))"
+    rf"|(?=(?:\s++{_NUMBER})?\s++[QA]\)))",
     re.MULTILINE | re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<!\S)(?:([QA-G])\)|(?ai:(CREATED|SOURCE)):)")
-_LEVEL = re.compile(r"\s*+(?:SFC|GND|UNL|MSL|FL ?[0-9]|[0-9]+ ?(?:FT|M)\b)")
+_LEVEL = re.compile(r"\s*+(?:SFC|SURFACE|GND|GROUND|UNL|MSL|FL ?[0-9]|[0-9][0-9,]*+ ?(?:FT|M)\b)")
 _ITEMS = {"Q": "qualifiers", "A": "location", "B": "start", "C": "end", "D": "schedule", "E": "text"}
 _ITEMS |= {"F": "lower limit", "G": "upper limit", "CREATED": "created", "SOURCE": "source"}
-_RANKS = {label: rank for rank, label in enumerate(_ITEMS)}
+_ONE_LINE_ITEMS = ("F", "G", "CREATED", "SOURCE")
 _QUALIFIERS = ("FIR", "Q-code", "traffic", "purpose", "scope", "lower level", "upper level", "position")
 _HEADER_WEIGHTS = {"type": 0.10, "replaces": 0.05, "location": 0.15, "Q-code": 0.15, "start": 0.15, "end": 0.10}
 _HEADER_WEIGHTS |= {"schedule": 0.10, "lower limit": 0.10, "upper limit": 0.10}
@@ -47,9 +47,9 @@ def _add_notice(document: Document, opening: re.Match[str], body: str, line: int
     fields = {"type": (opening[3] or "").upper(), "replaces": (opening[4] or squeeze(body[: starts[0]])).upper()}
     if opening[4]:
         _keep_unread(document, body[: starts[0]], line)
-    for (name, label), (_, end) in zip(labels.items(), pairwise(starts), strict=True):
+    for (name, label), end in zip(labels.items(), starts[1:], strict=True):
         value = body[label.end() : end]
-        if _RANKS[name] > _RANKS["E"]:  # These end with their line; what follows is the bulletin's.
+        if name in _ONE_LINE_ITEMS:  # What follows is the bulletin's.
             value, _, rest = value.lstrip().partition("\n")
             _keep_unread(document, rest, line + body.count("\n", 0, end - len(rest)))
         fields[_ITEMS[name]] = squeeze(value)
@@ -67,16 +67,18 @@ def _labels(body: str) -> dict[str, re.Match[str]]:
     labels: dict[str, re.Match[str]] = {}
     for label in _LABEL.finditer(body):
         name = label[1] or label[2].upper()
-        opens_line = body[max(0, label.start() - 80) : label.start()].rstrip(" \t").endswith("\n")
-        if name in labels:
-            continue
-        if name in ("F", "G") and "E" in labels:
-            is_item = bool(_LEVEL.match(body, label.end())) or (name == "G" and "F" in labels)
-        else:
-            is_item = "E" not in labels or (bool(label[2]) and (opens_line or "CREATED" in labels))
-        if is_item:
+        if name == "F" and list(labels)[-2:] == ["E", "F"] and _LEVEL.match(body, label.end()):
+            labels[name] = label  # The earlier one was text that begins with a height.
+        elif name not in labels and ("E" not in labels or _ends_text(name, label, labels)):
             labels[name] = label
     return labels
+
+
+def _ends_text(name: str, label: re.Match[str], earlier: dict[str, re.Match[str]]) -> bool:
+    if name in ("F", "G"):
+        return bool(_LEVEL.match(label.string, label.end())) or "F" in earlier
+    opens_line = label.string[max(0, label.start() - 80) : label.start()].rstrip(" \t").endswith("\n")
+    return name in ("CREATED", "SOURCE") and (opens_line or "CREATED" in earlier)
 
 
 def _alike(a: Record, b: Record, weights: dict[str, float]) -> float:

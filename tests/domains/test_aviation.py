@@ -34,3 +34,15 @@ def test_coverage_counts_twice():
 
 def test_a_sentence_after_the_last_notice_costs_only_itself():
     assert damage("aviation", "a.txt", SEED, SEED + "All done.") == ["unread text All done.: invented"]
+
+
+def test_a_limit_may_be_spelt_out_and_the_text_may_list_a_height():
+    seed = SEED.replace("F) LIGHTS", "F) 30M MAST").replace("SFC", "SURFACE")
+    assert damage("aviation", "a.txt", seed, seed.replace("SURFACE", "1,500FT")) == [
+        "notice A0012/26: lower limit SURFACE -> 1,500FT"
+    ]
+
+
+def test_a_cited_notice_at_the_start_of_a_line_is_text():
+    seed = SEED.replace("A0009/26", "A0009/26 NOTAMN FOR WORKS")
+    assert damage("aviation", "a.txt", seed, seed.replace("SEE\n", "SEE ")) == []
