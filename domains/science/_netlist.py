@@ -10,6 +10,8 @@ from domains.science._spice import cards, spell, split_settings, words
 # How many words after its name are an element's nodes. For the other letters, all but the last.
 _NODES = dict.fromkeys("rcldvibefghkw", 2) | dict.fromkeys("jz", 3) | dict.fromkeys("mst", 4)
 _ALIASES = {".inc": ".include", ".option": ".options", ".opt": ".options", ".measure": ".meas"}
+_IN_ANY_ORDER = (".options", ".global", ".ic", ".nodeset")
+_TAKES_A_PATH = ("write", "wrdata", "hardcopy", "load", "source", "cd")
 _LONGEST_SCOPE = 100
 
 
@@ -18,6 +20,10 @@ class Part(NamedTuple):
     name: str
     nodes: frozenset[str]
     value: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} in {self.scope}" if self.scope else self.name
 
 
 def read_netlist(text: str, document: Document) -> None:
@@ -32,7 +38,7 @@ def read_netlist(text: str, document: Document) -> None:
                 document.extra.setdefault("control", []).append(squeeze(" ".join(lines[control : line - 1])).lower())
             control = line if card == ".control" else 0
         elif control:
-            document.add("control line", "", {"text": card}, line)
+            document.add("control line", "", {"text": _command(written)}, line)
         elif card.startswith("."):
             reader.directive(card, written)
             ended = card == ".end"
@@ -44,6 +50,16 @@ def read_netlist(text: str, document: Document) -> None:
         document.problem(f"{name} is never closed")
 
 
+def _command(written: str) -> str:
+    """A line of a control block. Only a path keeps its case."""
+    name, *rest = written.lower().split()
+    if name in _TAKES_A_PATH and rest:
+        rest[0] = written.split()[1]
+    elif name in ("let", "set", "alter"):
+        rest = [spell(" ".join(rest))]
+    return " ".join([name, *rest])
+
+
 class _Reader:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -52,10 +68,9 @@ class _Reader:
         self.branches: list[str] = []
 
     def add(self, kind: str, name: str, fields: dict[str, str], value: str, nodes: Iterable[str] = ()) -> None:
-        scope = "/".join(self.scopes)[-_LONGEST_SCOPE:]
+        part = Part("/".join(self.scopes)[-_LONGEST_SCOPE:], name, frozenset(nodes), value)
         fields["only under"] = " ".join(self.branches)[-_LONGEST_SCOPE:]
-        key = f"{name} in {scope}" if scope else name
-        self.document.add(kind, key, fields, self.line, data=Part(scope, name, frozenset(nodes), value))
+        self.document.add(kind, part.key, fields, self.line, data=part)
 
     def element(self, card: str) -> None:
         head, settings = split_settings(card)
@@ -68,7 +83,7 @@ class _Reader:
         if card[0] in "vi" and len(value) > 1 and value[0] == "dc":
             del value[0]
         fields = {"nodes": " ".join(nodes), "value": " ".join(map(spell, value))} | _spelled(settings)
-        scored = "".join(card.split(" ", 3)[3:]) if card[0] in "vibefg" else "".join(value[:1])
+        scored = " ".join(card.split()[3:] if card[0] in "vibefg" else value[:1])
         self._check_brackets(card)
         self.add("element", name, fields, scored, nodes)
 
@@ -82,7 +97,8 @@ class _Reader:
             self.add("subcircuit", rest[0], {"ports": ports} | _spelled(settings), ports)
             self._open(self.scopes, rest[0])
         elif command in (".ends", ".endl") and self.scopes:
-            if (name := self.scopes.pop()) != " ".join(rest) and rest:
+            name = self.scopes.pop()
+            if rest and rest != [name]:
                 self.document.problem(f"{card} closes {name}", self.line)
         elif command == ".model" and rest:
             self.add("model", rest[0], {"model type": " ".join(rest[1:])} | _spelled(settings), "")
@@ -92,8 +108,9 @@ class _Reader:
         elif command in (".include", ".lib"):  # A path keeps its case.
             self.add("directive", command, {"text": written.partition(" ")[2].replace('"', "").replace("'", "")}, card)
         else:
-            text = card.removeprefix(card.partition(" ")[0].partition("(")[0])
-            self.add("directive", command, {"text": spell(text.strip())}, card)
+            text = spell(card.removeprefix(words(head)[0]).strip())
+            text = " ".join(sorted(text.split())) if command in _IN_ANY_ORDER else text
+            self.add("directive", command, {"text": text}, card)
         self._follow_blocks(command, rest, card)
 
     def _follow_blocks(self, command: str, rest: list[str], card: str) -> None:
@@ -101,8 +118,10 @@ class _Reader:
             self._open(self.scopes, rest[0])
         elif command == ".if":
             self._open(self.branches, spell(card))
-        elif command in (".elseif", ".else", ".endif") and self.branches:
-            self.branches[-1:] = [] if command == ".endif" else [f"{self.branches[-1][:_LONGEST_SCOPE]} {spell(card)}"]
+        elif command in (".elseif", ".else") and self.branches:
+            self.branches[-1] = f"{self.branches[-1][:_LONGEST_SCOPE]} {spell(card)}"
+        elif command == ".endif" and self.branches:
+            self.branches.pop()
 
     def _open(self, stack: list[str], name: str) -> None:
         if len(stack) >= MAX_DEPTH:

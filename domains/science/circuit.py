@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, exact, mean, ratio, weighted
+from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, exact, mean, ratio, weighted
+from domains.readers.renames import Members, renames
 from domains.science._netlist import Part, read_netlist
 
 _SCORED_DIRECTIVES = (
@@ -14,6 +15,22 @@ _SCORED_DIRECTIVES = (
 def parse(files: Files, document: Document) -> None:
     for text in files.values():
         read_netlist(text, document)
+
+
+def _scoped(document: Document) -> list[Record]:
+    return [record for records in document.lists.values() for record in records if record.data and record.data.scope]
+
+
+def _members(document: Document) -> Members:
+    return [(record.data.scope, record.data.name) for record in _scoped(document)]
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A renamed subcircuit is one fault, not one in all that it holds."""
+    old_names = renames(seed.view(_members), _members(candidate))
+    for record in _scoped(candidate):
+        if record.data.scope in old_names:
+            record.key = record.data._replace(scope=old_names[record.data.scope]).key
 
 
 def _f1(ours: Iterable[str], theirs: Iterable[str]) -> float:
@@ -87,7 +104,8 @@ def formula(seed: Document, candidate: Document) -> Components:
     )
     multiplier = 1.0
     for (wanted, found), factor in ((subcircuits, 0.3), (instances, 0.4), (sources, 0.7)):
-        multiplier *= factor if wanted and not found else 1.0
+        if wanted and not found:
+            multiplier *= factor
     return components | {"score": multiplier * components["score"], "multiplier": multiplier}
 
 
@@ -101,11 +119,12 @@ DOMAIN = Domain(
         "subcircuit": "its ports in order, and its default settings",
         "model": "its type and each setting",
         "parameter": "its value or expression",
-        "directive": "its words",
+        "directive": "its words; options, global nodes and initial conditions in any order",
         "control line": "its words",
     },
     ordered=("control line",),
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     scored_by="0.50 subcircuits (names, ports, elements) + 0.20 instances + 0.10 sources + 0.10 parameters "
     "+ 0.05 control block + 0.05 directives, cut sharply if all subcircuits, instances or sources are gone.",

@@ -39,3 +39,17 @@ def test_losing_every_source_cuts_the_whole_score():
 def test_an_element_cannot_leave_its_subcircuit_unseen():
     moved = SEED.replace(".ends inv\n", "").replace("M1", ".ends\nM1")
     assert damage("circuit", "a.cir", SEED, moved) == ["element m1 in inv: name m1 in inv -> m1"]
+
+
+def test_a_renamed_subcircuit_is_one_fault():
+    renamed = SEED.replace(".subckt inv", ".subckt inv1").replace(".ends inv", ".ends")
+    assert damage("circuit", "a.cir", SEED, renamed) == ["subcircuit inv: name inv -> inv1"]
+
+
+def test_options_have_no_order_and_only_a_path_has_a_case():
+    seed = ".options gmin=1p noacct\n.control\nlet a = 2 * b\nwrite Out.raw a\n.endc\n"
+    rewritten = ".OPTIONS NOACCT GMIN=1e-12\n.control\nLET A=2*B\nWRITE Out.raw A\n.endc\n"
+    assert damage("circuit", "a.cir", seed, rewritten) == []
+    assert damage("circuit", "a.cir", seed, seed.lower()) == [
+        "control line write Out.raw a: text write Out.raw a -> write out.raw a"
+    ]
