@@ -33,20 +33,22 @@ def read_cif(text: str, document: Document) -> Iterator[Table]:
         line, first = statement[0]
         if _BLOCK.match(first):
             block, _, rest = squeeze(first).partition(" ")
-            document.add("data block", block := block.lower(), line=line)
+            block = block.lower()
+            document.add("data block", block, line=line)
             _keep_unread(document, [(line, rest), *statement[1:]])
-        elif first[0] == "_" or first[:5].lower() == "loop_":
-            if tables := _parsed("\n".join(content for _, content in statement)):
-                for looped, tags, rows in tables:
-                    lines = [n for n, _ in statement[-len(rows) :]] if looped else []
-                    lines = lines if len(lines) == len(rows) else [line] * len(rows)
-                    yield Table(block, looped, tags, list(zip(lines, rows, strict=True)))
-                    if not rows:
-                        document.problem(f"the loop of {tags[0]} has no rows", line)
-            else:
-                yield from _mended(block, statement, document)
-        else:
+        elif first[0] != "_" and first[:5].lower() != "loop_":
             _keep_unread(document, statement)
+        elif tables := _parsed("\n".join(content for _, content in statement)):
+            for looped, tags, rows in tables:
+                if not rows:
+                    document.problem(f"the loop of {tags[0]} has no rows", line)
+                one_a_line = looped and 0 < len(rows) <= len(statement)
+                lines = [n for n, _ in statement[-len(rows) :]] if one_a_line else [line] * len(rows)
+                yield Table(block, looped, tags, list(zip(lines, rows, strict=True)))
+        elif first[0] == "_":
+            yield _mended_item(block, statement, document)
+        else:
+            yield from _mended_loop(block, statement, document)
 
 
 def _statements(text: str, document: Document) -> Iterator[Lines]:
@@ -70,15 +72,14 @@ def _pieces(text: str, document: Document) -> Iterator[tuple[int, str]]:
         if content.startswith("'\n"):
             document.problem("a text field is between quotes", line)
             content = f";{content[1:-1]};"
+        elif "\n" not in content and content[0] == ";":
+            document.problem("a text field is not closed on a line of its own", line)
+            content = f"{content.rstrip().removesuffix(';') or ';'}\n;"
         elif "\n" not in content:
-            if content[0] == ";":
-                document.problem("a text field is not closed on a line of its own", line)
-                content = f"{content.rstrip().removesuffix(';') or ';'}\n;"
-            else:
-                if "#" in content and (mark := next((word for word in _WORD.finditer(content) if word[1]), None)):
-                    document.comment(content[mark.end() :], line)
-                    content = content[: mark.start()]
-                content = re.sub(r"^;", " ;", content.strip())
+            if "#" in content and (mark := next((word for word in _WORD.finditer(content) if word[1]), None)):
+                document.comment(content[mark.end() :], line)
+                content = content[: mark.start()]
+            content = re.sub(r"^;", " ;", content.strip())  # Only in the first column does it open a text field.
         if content.startswith("```"):
             document.unread(content, line)
         elif content:
@@ -107,22 +108,24 @@ def _plain(value: str) -> str:
     return squeeze(cif.as_string(value)) if value[0] in "'\";" else value
 
 
-def _mended(block: str, statement: Lines, document: Document) -> Iterator[Table]:
+def _mended_item(block: str, statement: Lines, document: Document) -> Table:
     line, first = statement[0]
-    if first[0] == "_":
-        tag, _, value = squeeze(first).partition(" ")
-        rest = statement[1:]
-        if not value and rest:
-            value, rest = squeeze(rest[0][1].strip(";")), rest[1:]
-        if not _parsed(first):
-            document.problem(f"{tag} has no single value", line)
-        yield Table(block, False, (tag.lower(),), [(line, (value.strip("'\""),))])
-        _keep_unread(document, rest)
-        return
+    tag, _, value = squeeze(first).partition(" ")
+    rest = statement[1:]
+    if not value and rest:
+        value, rest = squeeze(rest[0][1]), rest[1:]
+    if not _parsed(first):
+        document.problem(f"{tag} has no single value", line)
+    _keep_unread(document, rest)
+    return Table(block, False, (tag.lower(),), [(line, (value.strip("'\"; "),))])
+
+
+def _mended_loop(block: str, statement: Lines, document: Document) -> Iterator[Table]:
     size = next((n for n, (_, content) in enumerate(statement) if n and content[0] != "_"), len(statement))
     head = "\n".join(content for _, content in statement[:size])
-    document.problem("the values of a loop do not fill its rows", line)
-    width, pending = len(head.split()) - 1, statement[:0]
+    document.problem("the values of a loop do not fill its rows", statement[0][0])
+    width = len(head.split()) - 1
+    pending: Lines = []
     for piece in statement[size:]:
         pending.append(piece)
         count = _count(pending)

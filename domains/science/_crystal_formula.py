@@ -40,8 +40,9 @@ def _differences(a: Record, b: Record, columns: Iterable[str]) -> Iterator[float
 def _atom(a: Record, b: Record) -> float:
     axes = ("fract_x", "fract_y", "fract_z")
     position = sum(banded(difference, _POSITION_BANDS) for difference in _differences(a, b, axes)) / 3
-    others = [exact(a["type_symbol"], b["type_symbol"])] * bool(a["type_symbol"])
-    others += [banded(difference, {0.01: 1}) for difference in _differences(a, b, ["occupancy"])]
+    others = [banded(difference, {0.01: 1}) for difference in _differences(a, b, ["occupancy"])]
+    if a["type_symbol"]:
+        others.append(exact(a["type_symbol"], b["type_symbol"]))
     return 0.7 * position + 0.3 * mean(others)
 
 
@@ -77,7 +78,9 @@ def _table(ours: list[Record], theirs: list[Record], similarity: Callable[[Recor
 
 
 def _items(document: Document) -> dict[str, str]:
-    items = {item.key: item["value"].lower() for item in reversed(document["item"]) if item["value"] not in ("?", ".")}
+    """Of two items with one meaning the first counts, and an older tag before a newer one."""
+    ranked = sorted(document["item"], key=lambda item: item.label.lower() != item.key)
+    items = {item.key: item["value"].lower() for item in reversed(ranked) if item["value"] not in ("?", ".")}
     return items | {"_chemical_formula_sum": items.get("_chemical_formula_sum", "").replace(" ", "")}
 
 
@@ -88,15 +91,26 @@ def _cell(ours: str, theirs: str) -> float:
     return banded(divide(a - b, a, empty=b), {0.001: 1, 0.01: 0.9, 0.05: 0.5})
 
 
-def _keys_kept(seed: Document, candidate: Document, kind: str) -> list[float]:
-    return [jaccard(*([row.key.lower() for row in side[kind]] for side in (seed, candidate)))] if seed[kind] else []
+def _keys_kept(seed: Document, candidate: Document, kind: str) -> float:
+    return jaccard(*([row.key.lower() for row in side[kind]] for side in (seed, candidate)))
+
+
+def _symmetry(seed: Document, candidate: Document) -> float:
+    """Only what the seed has under the older tags is weighed."""
+    ours, theirs, parts = seed.view(_items), candidate.view(_items), []
+    if _SPACE_GROUP in seed.extra["tags"] and _SPACE_GROUP in ours:
+        parts.append(exact(ours[_SPACE_GROUP], theirs.get(_SPACE_GROUP)))
+    if "_symmetry_equiv_pos_as_xyz" in seed.extra["tags"]:
+        parts.append(_keys_kept(seed, candidate, "symmetry operation"))
+    return mean(parts)
 
 
 def formula(seed: Document, candidate: Document) -> Components:
-    ours, theirs = seed.view(_items), _items(candidate)
+    ours, theirs = seed.view(_items), candidate.view(_items)
     cell = mean(_cell(ours.get(f"_cell_{name}", ""), theirs.get(f"_cell_{name}", "")) for name in _CELL)
-    symmetry = [exact(ours[_SPACE_GROUP], theirs.get(_SPACE_GROUP))] if _SPACE_GROUP in ours else []
     metadata = [ratio(ours[tag], theirs.get(tag, "")) for tag in _METADATA if ours.get(tag)]
+    if seed["author"]:
+        metadata.append(_keys_kept(seed, candidate, "author"))
     atoms = by_key(seed["atom"], candidate["atom"], _key)
     recall = atoms.recall if seed["atom"] else 1.0
     surplus = divide(len(atoms.invented), 2 * len(seed["atom"]), empty=0.0)
@@ -108,9 +122,9 @@ def formula(seed: Document, candidate: Document) -> Components:
     }
     components = weighted(
         cell_params_score=(0.05, cell),
-        symmetry_score=(0.05, mean(symmetry + _keys_kept(seed, candidate, "symmetry operation"))),
+        symmetry_score=(0.05, _symmetry(seed, candidate)),
         atom_sites_score=(0.30, _table(seed["atom"], candidate["atom"], _atom) * max(0.0, 1 - surplus)),
-        metadata_score=(0.10, mean(metadata + _keys_kept(seed, candidate, "author"))),
+        metadata_score=(0.10, mean(metadata)),
         eff_aniso=(0.10, recall * tables["aniso_params_score"]),
         eff_bonds=(0.20, recall * tables["bond_score"]),
         eff_angles=(0.10, recall * tables["angle_score"]),

@@ -10,6 +10,7 @@ from domains.science._cif import Table, read_cif
 from domains.science._crystal_formula import formula
 
 _OLDER_TAGS = {
+    "_space_group_it_number": "_symmetry_int_tables_number",
     "_space_group_name_h-m_alt": "_symmetry_space_group_name_h-m",
     "_space_group_name_hall": "_symmetry_space_group_name_hall",
     "_space_group_symop_operation_xyz": "_symmetry_equiv_pos_as_xyz",
@@ -27,11 +28,14 @@ _KINDS = {
     "author": ("_publ_author_", ("name",)),
 }
 _MEASURED = re.compile(r"([+-]?)([0-9]*+\.?[0-9]*+)(\([0-9]+\))")
+_CODE = re.compile(r"0[0-9]+")  # A leading zero makes a code, not a number.
 
 
 def parse(files: Files, document: Document) -> None:
+    written = document.extra["tags"] = set()
     for text in files.values():
         for table in read_cif(text, document):
+            written.update(table.tags)
             tags = [_OLDER_TAGS.get(tag, tag) for tag in (tag.replace(".", "_") for tag in table.tags)]
             block = "" if not table.block or table.block == document["data block"][0].key else table.block
             if table.looped or tags[0] in ("_publ_author_name", "_symmetry_equiv_pos_as_xyz"):
@@ -54,12 +58,21 @@ def _add_rows(document: Document, table: Table, tags: list[str], block: str) -> 
         fields = {column: _spell(value) for column, value in zip(columns, values, strict=True)}
         names = [fields.pop(column, ".") for column in naming]
         if kind == "symmetry operation":
-            names = [",".join(part.removeprefix("+") for part in names[0].replace(" ", "").lower().split(","))]
+            names = [",".join(map(_coordinate, names[0].replace(" ", "").lower().split(",")))]
         elif kind == "bond" and names[2] == "." and fields.get("site_symmetry_1", ".") == ".":
             fields.pop("site_symmetry_1", None)
             names[:2] = sorted(names[:2])
-        key = " ".join([prefix.strip("_")] * (kind == "row") + names).rstrip(" .") if kind != "author" else names[0]
-        document.add(kind, key, fields | {"block": block}, line, data=table.block)
+        elif kind == "row":
+            names.insert(0, prefix.strip("_"))
+        while names[1:] and names[-1] == ".":
+            names.pop()
+        document.add(kind, " ".join(names), fields | {"block": block}, line, data=table.block)
+
+
+def _coordinate(expression: str) -> str:
+    """One spelling for `1/2+y` and `+y+1/2`."""
+    terms = re.findall(r"[+-][^+-]*", expression if expression.startswith(("+", "-")) else f"+{expression}")
+    return "".join(sorted(terms, key=lambda term: (not term[-1].isalpha(), term[1:]))).removeprefix("+")
 
 
 def _category(tags: list[str]) -> str:
@@ -72,19 +85,22 @@ def _category(tags: list[str]) -> str:
 def _spell(value: str) -> str:
     """Before an uncertainty, trailing zeros say which digits it applies to."""
     if found := _MEASURED.fullmatch(value):
-        return f"{found[1].strip('+')}{'0' * found[2].startswith('.')}{found[2]}{found[3]}"
-    return plain_number(value)
+        sign, digits, uncertainty = found.groups()
+        return sign.strip("+") + (f"0{digits}" if digits.startswith(".") else digits) + uncertainty
+    return value if _CODE.fullmatch(value) else plain_number(value)
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
-    """Only the seed's first block goes unnamed, wherever the candidate has put it."""
-    ours, theirs = ([block.key for block in side["data block"]] for side in (seed, candidate))
-    if ours[:1] != theirs[:1] and set(ours) & set(theirs):
-        renamed = theirs[0] not in ours and ours[0] not in theirs
-        for record in (record for records in candidate.lists.values() for record in records if record.data):
-            record.fields.pop("block", None)
-            if record.data != (theirs[0] if renamed else ours[0]):
-                record.fields["block"] = record.data
+    """A renamed block is one fault. Only the seed's first block goes unnamed, wherever the candidate has put it."""
+    ours, theirs = (dict.fromkeys(block.key for block in side["data block"]) for side in (seed, candidate))
+    if not ours or list(ours) == list(theirs):
+        return
+    new, lost = [name for name in theirs if name not in ours], [name for name in ours if name not in theirs]
+    old_names, first = dict(zip(new, lost, strict=False)), next(iter(ours))
+    for record in (record for records in candidate.lists.values() for record in records if record.data):
+        record.fields["block"] = old_names.get(record.data, record.data)
+        if record["block"] == first:
+            del record.fields["block"]
 
 
 DOMAIN = Domain(
@@ -107,6 +123,6 @@ DOMAIN = Domain(
     departures=(
         "Any syntax error costs the item or row it is in, not the file.",
         "Every data block is read, not only the first.",
-        "The newer `_space_group_*` tags count as the `_symmetry_*` tags that they replace.",
+        "A candidate's `_space_group_*` tags count as the `_symmetry_*` tags that they replace.",
     ),
 )

@@ -47,3 +47,17 @@ def test_blocks_may_change_places_but_items_may_not_change_blocks():
     assert damage("crystal", "a.cif", extra + SEED, f"data_global\n{SEED}_journal_year 2026\n") == [
         "item _journal_year: block (none) -> data_salt"
     ]
+
+
+def test_any_renamed_block_is_one_fault():
+    seed = "data_global\n_journal_year 2026\n" + SEED
+    assert damage("crystal", "a.cif", seed, seed.replace("data_salt", "data_nacl")) == [
+        "data block data_salt: name data_salt -> data_nacl"
+    ]
+
+
+def test_the_terms_of_an_operation_have_no_order_and_a_code_keeps_its_zeros():
+    seed = SEED + "_database_code 0012\nloop_\n_symmetry_equiv_pos_as_xyz\n'-x, y+1/2, -z+1/2'\n"
+    assert damage("crystal", "a.cif", seed, seed.replace("y+1/2, -z+1/2", "1/2+Y,1/2-Z").replace("0012", "12")) == [
+        "item _database_code: value 0012 -> 12"
+    ]
