@@ -23,15 +23,19 @@ _COMMAND = (
 _END = r"(?![\w.'])"
 # A doc comment is masked as \0 and blanks. Only some words are sure to begin a command when they are indented.
 _PREFIX = rf"(?:(?:\0|{_ATTRIBUTE}|{_MODIFIER})\s*+){{0,20}}+"
+_SCOPING = r"namespace|section|end|variable|universe|open(?!.*\bin\b)"
 _START = re.compile(
-    rf"^(?:{_PREFIX}{_COMMAND}|[ \t]*+{_PREFIX}(?:{_KEYWORD}|namespace|section|end|variable)){_END}|^(?:\0|@\[)",
+    rf"^(?:{_PREFIX}{_COMMAND}|[ \t]*+{_PREFIX}(?:{_KEYWORD}|{_SCOPING})){_END}|^(?:\0|@\[)",
     re.MULTILINE,
 )
+_AFTER_IN = re.compile(rf"^(?:open|set_option|omit|include) .{{0,200}}? in (?={_PREFIX}{_KEYWORD}{_END})", re.MULTILINE)
+_DOCUMENTED = re.compile(r"\0[\s|]*+(\w*)")
 _HEAD = re.compile(rf"\s*({_PREFIX})({_KEYWORD}){_END}\s*((?:(?!\.\{{)[^\s:(\[{{⦃])*)")
 _OTHER = re.compile(rf"\s*{_PREFIX}{_COMMAND}{_END}")
 _DIVIDER = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|:=|:+|\bwhere\b|(?<=\s)\|(?= )")
-_OPERATOR = r"(?:[+*^=<>≤≥≠→←↔∧∨↦:/-]|λ(?!\w))++"
-_SPELLING = re.compile(rf"({_STRING}?)|\s*+({_OPERATOR})\s*|\s*+([)\]⟩])|([(\[⟨])\s*|\s*+(,)\s*|\s+")
+_OPERATOR = r"(?:[+*^%=<>≤≥≠≡→←↔∧∨↦∈∉⊆⊂∩∪∣×•∘:/-]|λ(?!\w))++"
+_SPELLING = re.compile(rf"({_STRING}?)|\s*+({_OPERATOR})\s*|\s*+([)\]}}⟩])|([(\[{{⟨])\s*|\s*+(,)\s*|\s+")
+_HEEDS_LAYOUT = re.compile(r"\b(?:by|do|where|let|have|suffices|calc)|[|{]")
 _GAPS = re.compile(rf"({_STRING}?)|  +")
 _SYNONYMS = {"↦": "=>", "->": "→", "<-": "←", "<->": "↔", "<=": "≤", ">=": "≥", "λ": "fun"}
 
@@ -57,12 +61,20 @@ class Declaration(NamedTuple):
 def commands(text: str, document: Document) -> Iterator[Command]:
     newlines = [found.start() for found in re.finditer("\n", text)]
     code, masked, docs = _uncommented(text.replace("\0", "\ufffd"), newlines, document)
-    starts = [0, *(found.start() for found in _START.finditer(masked)), len(text)]
-    for start, end in pairwise(starts):
-        if masked[start:end].strip():
-            doc = " ".join(docs[found.start() + start] for found in re.finditer("\0", masked[start:end]))
-            plain = (part[start:end].replace("\0", " ") for part in (code, masked))
-            yield Command(bisect(newlines, start - 1) + 1, next(plain), next(plain), doc)
+    starts = [found.start() for found in _START.finditer(masked)]
+    starts += [found.end() for found in _AFTER_IN.finditer(masked)]
+    for start, end in pairwise([0, *sorted(starts), len(text)]):
+        if shape := masked[start:end].lstrip():
+            line, doc = bisect(newlines, start - 1) + 1, _doc(masked, end - len(shape), end, docs)
+            yield Command(line, code[start:end].replace("\0", " "), masked[start:end].replace("\0", " "), doc)
+
+
+def _doc(masked: str, start: int, end: int, docs: dict[int, str]) -> str:
+    """The doc comment of a command, then those of its fields or constructors, each after its owner's name."""
+    return " ".join(
+        docs[start] if found.start() == start else f"{found[1]}: {docs[found.start()]}"
+        for found in _DOCUMENTED.finditer(masked, start, end)
+    )
 
 
 def _uncommented(text: str, newlines: list[int], document: Document) -> tuple[str, str, dict[int, str]]:
@@ -127,6 +139,8 @@ def _spell(found: re.Match[str]) -> str:
 
 def laid_out(body: str, line: int) -> str:
     """On one line, with what indentation means to Lean: `⏎` begins a step, and each `»` is a level of nesting."""
+    if not _HEEDS_LAYOUT.search(body):
+        return spelt(body)
     first, *rest = body.strip().split("\n")
     parts, columns, depth = [first], [-1], _opened(first)
     for content in filter(str.strip, rest):

@@ -52,3 +52,15 @@ def test_one_of_two_imports_is_an_eighth_of_the_score():
 
 def test_a_missing_end_costs_only_itself():
     assert damage("mathlean", "a.lean", SEED, SEED.replace("end Mill", "")) == ["command end Mill: lost"]
+
+
+def test_a_plain_term_may_be_wrapped_and_open_may_share_its_line():
+    seed = "open Set in\ntheorem t : s ∩ s ⊆ {x | p x} := foo a b\n"
+    rewritten = "open Set in theorem t : s∩s ⊆ { x | p x } :=\n  foo\n    a\n    b\n"
+    assert damage("mathlean", "a.lean", seed, rewritten) == []
+
+
+def test_a_doc_comment_cannot_move_to_another_field_unseen():
+    seed = "structure P where\n  /-- Across. -/\n  x : ℕ\n  y : ℕ\n"
+    moved = "structure P where\n  x : ℕ\n  /-- Across. -/\n  y : ℕ\n"
+    assert damage("mathlean", "a.lean", seed, moved) == ["command structure P: doc comment x: Across. -> y: Across."]
