@@ -9,6 +9,7 @@ from typing import NamedTuple
 from docrelay.scoring import Document, numbered, plain_number, squeeze
 
 _COUNTS = re.compile(r"[ 0-9]{5,33}(?: ?V[23]000)?\s*")
+_PROGRAM = re.compile(r"(?:[0-9]{10}|  )[23]D")
 _COORDINATE = r"\s*+(-?[0-9]{0,5}\.[0-9]{1,8})"
 _ATOM = re.compile(_COORDINATE * 3 + r"\s+([A-Za-z*]\S{0,2})((?: *+-?[0-9]{1,3}+)*+)\s*")
 _BOND = re.compile(r"([ 0-9]{2}[0-9])([ 0-9]{2}[0-9])  ([0-9])((?: *+[0-9]{1,3}+)*+)\s*")
@@ -63,12 +64,7 @@ def read_sdfile(text: str, document: Document) -> Iterator[Molecule]:
 
 
 def _read_molecule(lines: Lines, start: int, document: Document) -> Molecule:
-    header = [squeeze(content) for _, content in lines[:start]]
-    if start != 3:
-        document.problem(f"a header has {start} lines, not 3", lines[0][0])
-        for line, content in lines[: max(0, start - 3)]:
-            document.unread(content, line)
-    molecule = Molecule(lines[0][0], dict(zip(("name", "program", "comment"), header[-3:], strict=False)))
+    molecule = Molecule(lines[0][0], _read_header(lines[:start], lines[0][0], document))
     line, counts = lines[start]
     end = next((n for n in range(start, len(lines)) if squeeze(lines[n][1]) == "M END" or lines[n][1][:1] == ">"), None)
     table, rest = lines[start + 1 : end], lines[end:] if end else []
@@ -87,18 +83,35 @@ def _read_molecule(lines: Lines, start: int, document: Document) -> Molecule:
     return molecule
 
 
+def _read_header(lines: Lines, line: int, document: Document) -> dict[str, str]:
+    if len(lines) != 3:
+        document.problem(f"a header has {len(lines)} lines, not 3", line)
+        before_program = (n for n, (_, content) in enumerate(lines[1:]) if _PROGRAM.search(content))
+        first = next(before_program, next((n for n, (_, content) in enumerate(lines) if content.strip()), 0))
+        for n, content in lines[:first] + lines[first + 3 :]:
+            document.unread(content, n)
+        lines = lines[first:]
+    return {name: squeeze(content) for name, (_, content) in zip(("name", "program", "comment"), lines, strict=False)}
+
+
 def _read_v2000(molecule: Molecule, lines: Lines, document: Document) -> None:
-    for line, content in lines:
-        if fields := _atom_fields(content):
+    charges: dict[int, str] = {}
+    rest = iter(lines)
+    for line, content in rest:
+        if content.startswith(("A  ", "G  ")):  # An alias or a group, whose text is on the next line.
+            molecule.others.append((line, f"{content} {next(rest, (line, ''))[1]}"))
+        elif fields := _atom_fields(content):
             molecule.atoms.append(Atom(line, dict(fields)))
         elif bond := _BOND.fullmatch(content) or _SLIPPED_BOND.fullmatch(content):
             stereo, *flags = bond[4].split() or ["0"]
-            ends = (int(end.replace(" ", "")) - 1 for end in bond.group(1, 2))
-            molecule.bonds.append(Bond(line, next(ends), next(ends), bond[3], stereo.strip("0"), _flags(flags)))
+            first, second = (int(end.replace(" ", "")) - 1 for end in bond.group(1, 2))
+            molecule.bonds.append(Bond(line, first, second, bond[3], stereo.lstrip("0"), _flags(flags)))
             if bond.re is _SLIPPED_BOND:
                 document.problem("a bond line is out of its columns", line)
-        elif not ((listed := _ATOM_LIST.fullmatch(content)) and _set_properties(molecule, listed)):
+        elif not _read_atom_list(molecule, content, charges):
             molecule.others.append((line, content))
+    if charges:
+        _overrule_charges(molecule, charges)
 
 
 @lru_cache(maxsize=8192)
@@ -110,23 +123,43 @@ def _atom_fields(content: str) -> dict[str, str]:
     if "charge" in fields:
         fields["charge"] = _CHARGES.get(fields["charge"], f"code {fields['charge']}")
     fields |= {"element": atom[4], "position": " ".join(map(plain_number, atom.group(1, 2, 3)))}
-    return fields | {"flags": _flags(columns[len(_ATOM_COLUMNS) :]), "columns": "slipped" * (atom.start(4) != 31)}
+    if atom.start(4) != 31:
+        fields["columns"] = "slipped"
+    return fields | {"flags": _flags(columns[len(_ATOM_COLUMNS) :])}
 
 
 def _flags(columns: list[str]) -> str:
-    return " ".join(columns).rstrip(" 0") and " ".join(columns)
+    """Zeros at the end of a line may be left out."""
+    last = max((place for place, column in enumerate(columns, 1) if column != "0"), default=0)
+    return " ".join(columns[:last])
 
 
-def _set_properties(molecule: Molecule, listed: re.Match[str]) -> bool:
+def _read_atom_list(molecule: Molecule, content: str, charges: dict[int, str]) -> bool:
+    """Whether the line is a sound list of charges, isotopes or radicals, and says something new."""
+    if not (listed := _ATOM_LIST.fullmatch(content)):
+        return False
     numbers, name = list(map(int, listed[3].split())), _PROPERTIES[listed[1]]
     if len(numbers) != 2 * int(listed[2]) or not all(0 < place <= len(molecule.atoms) for place in numbers[::2]):
         return False
-    for place, value in zip(numbers[::2], numbers[1::2], strict=True):
-        fields = molecule.atoms[place - 1].fields
-        if fields.get(name, str(value)) != str(value):
-            fields[f"overruled {name}"] = fields[name]
-        fields[name] = str(value or "")
-    return True
+    values = {place - 1: str(value) for place, value in zip(numbers[::2], numbers[1::2], strict=True)}
+    if name == "charge":
+        repeated = any(place in charges for place in values)
+        charges |= values
+    else:
+        repeated = any(name in molecule.atoms[place].fields for place in values)
+        for place, value in values.items():
+            molecule.atoms[place].fields[name] = value.lstrip("0")
+    return not repeated
+
+
+def _overrule_charges(molecule: Molecule, charges: dict[int, str]) -> None:
+    """Once there is an `M  CHG` line, an atom that it leaves out has no charge, whatever its own line says."""
+    for place, (_, fields) in enumerate(molecule.atoms):
+        listed, written = charges.get(place, "0"), fields.get("charge")
+        if written and written != listed:
+            fields["charge"] = f"{listed} ({written} on the atom's line)"
+        elif listed != "0":
+            fields["charge"] = listed
 
 
 def _read_v3000(molecule: Molecule, lines: Lines) -> None:
@@ -137,7 +170,7 @@ def _read_v3000(molecule: Molecule, lines: Lines) -> None:
         if words[:1] in (["BEGIN"], ["END"]) and words[1:] in (["ATOM"], ["BOND"], ["CTAB"]):
             block = words[1] if words[0] == "BEGIN" else ""
         elif words[:1] == ["COUNTS"]:
-            molecule.header["chiral flag"] = "".join(words[5:]).strip("0")
+            molecule.header["chiral flag"] = _flags(words[5:])
         elif block == "ATOM" and len(words) >= 6:
             places[words[0]] = len(molecule.atoms)
             fields = {"element": words[1], "position": " ".join(map(plain_number, words[2:5]))}
@@ -166,10 +199,13 @@ def _read_items(molecule: Molecule, lines: Lines, document: Document) -> None:
     items: list[tuple[int, str, list[str]]] = []
     values: list[str] | None = None
     for line, content in lines:
-        if item := _ITEM.match(content):
-            items.append((line, item[2], values := []))
-            if note := re.sub(r"[\s0-9()]", "", item[1] + item[3]):  # Numbers there only count the records.
-                molecule.others.append((line, f"{item[2]} {note}"))
+        item = _ITEM.match(content)
+        if item and (values is None or not item[1].strip()):  # A value may begin with `>` too.
+            values = []
+            items.append((line, item[2], values))
+            # Bare numbers there only count the records.
+            if notes := [word for word in f"{item[1]} {item[3]}".split() if not word.strip("()").isdigit()]:
+                molecule.others.append((line, " ".join([item[2], *notes])))
         elif not content.strip():
             values = None
         elif values is None:

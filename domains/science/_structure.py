@@ -20,7 +20,7 @@ class Structure:
     def __init__(self, molecule: Molecule) -> None:
         self.elements = [atom.fields["element"] for atom in molecule.atoms]
         self.positions = [atom.fields["position"] for atom in molecule.atoms]
-        self.charges = [number(atom.fields.get("charge")) or 0.0 for atom in molecule.atoms]
+        self.charges = [number(atom.fields.get("charge", "").partition(" ")[0]) or 0.0 for atom in molecule.atoms]
         self.graph: Graph = [{} for _ in molecule.atoms]
         self.sound = True
         for bond in molecule.bonds:

@@ -66,9 +66,11 @@ def parse(files: Files, document: Document) -> None:
     for molecule in (molecule for text in files.values() for molecule in read_sdfile(text, document)):
         items = {name: value for _, name, value in molecule.items}
         identifier = next(filter(None, map(items.get, _IDENTIFIER_ITEMS)), molecule.header.get("name", ""))
-        seen[name := identifier[:40] or "unnamed"] += 1
-        name += f" ({seen[name]})" * (seen[name] > 1)
-        compounds.append(compound := Compound(identifier, name, molecule, Structure(molecule), items))
+        name = identifier[:40] or "unnamed"
+        seen[name] += 1
+        unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        compound = Compound(identifier, unique, molecule, Structure(molecule), items)
+        compounds.append(compound)
         if not compound.structure.sound:
             document.problem("a molecule has an impossible valence or bond", molecule.line)
         _add(document, compound)
@@ -78,9 +80,8 @@ def _add(document: Document, compound: Compound, original: Compound | None = Non
     """With an `original`, the compound's records take its name, its atom numbers and its Kekulé form."""
     molecule, name = compound.molecule, (original or compound).name
     match = match_atoms(original.structure, compound.structure) if original else {}
-    labels = {
-        n: str(match[n] + 1) if n in match else "new " * bool(original) + str(n + 1) for n in range(len(molecule.atoms))
-    }
+    unmatched = "new " if original else ""
+    labels = {n: str(match[n] + 1) if n in match else f"{unmatched}{n + 1}" for n in range(len(molecule.atoms))}
     drawn = {frozenset((bond.first, bond.second)): bond.order for bond in original.molecule.bonds} if original else {}
     document.add("molecule", name, molecule.header, molecule.line)
     for place, atom in enumerate(molecule.atoms):
@@ -89,7 +90,9 @@ def _add(document: Document, compound: Compound, original: Compound | None = Non
         ends, order = [labels.get(end, f"missing {end + 1}") for end in (bond.first, bond.second)], bond.order
         if original and is_redrawn(original.structure, compound.structure, match, bond.first, bond.second):
             order = drawn[frozenset((match[bond.first], match[bond.second]))]
-        stereo = _STEREO.get(bond.stereo, bond.stereo) + f" from {ends[0]}" * (bond.stereo not in ("", "3"))
+        stereo = _STEREO.get(bond.stereo, bond.stereo)
+        if bond.stereo not in ("", "3"):  # A wedge has a direction.
+            stereo += f" from {ends[0]}"
         fields = {"order": _ORDERS.get(order, order), "stereo": stereo, "flags": bond.flags}
         document.add("bond", f"{'-'.join(sorted(ends, key=lambda end: (len(end), end)))} of {name}", fields, bond.line)
     for line, item, value in molecule.items:
@@ -115,7 +118,7 @@ def reconcile(seed: Document, candidate: Document) -> None:
     for kind in _LISTS:
         candidate.lists.pop(kind, None)
     for place, compound in enumerate(theirs):
-        name = compound.name + " (another)" * (compound.name in taken)
+        name = f"{compound.name} (another)" if compound.name in taken else compound.name
         _add(candidate, compound._replace(name=name), originals.get(place))
 
 

@@ -62,3 +62,20 @@ def test_a_new_name_or_a_lost_first_atom_is_one_fault():
         "atom 1 of pyridinol: lost (element O, position 7 0 0)",
         "bond 1-3 of pyridinol: lost (single)",
     ]
+
+
+@pytest.mark.parametrize("header", ["pyridinol\n\n\n\n", "\npyridinol\n", "pyridinol\n\none\ntwo\n"])
+def test_the_name_is_found_in_a_header_of_the_wrong_length(header):
+    assert score("molecule", "a.sdf", record(), record().replace("pyridinol\n\n\n", header)) == pytest.approx(1)
+
+
+def test_a_list_of_charges_overrules_every_atom_line():
+    seed = record().replace("O   0  0", "O   0  5").replace("M  END", "M  CHG  2   1   1   7  -1\nM  END")
+    assert damage("molecule", "a.sdf", seed, seed.replace("2   1   1   7  -1", "1   1   1")) == [
+        "atom 7 of pyridinol: charge -1 -> 0 (-1 on the atom's line)"
+    ]
+
+
+def test_aliases_cannot_change_atoms_unseen():
+    seed, swapped = (record().replace("M  END", f"A    1\n{a}\nA    7\n{b}\nM  END") for a, b in ("XY", "YX"))
+    assert len(damage("molecule", "a.sdf", seed, swapped)) == 2
