@@ -17,7 +17,8 @@ _FIXED = re.compile(
     r"|CRYST1|(?:ORIGX|SCALE|MTRIX)[123]|MODEL|ENDMDL|MASTER|END"
 )
 _ALIGNED = re.compile(r"(?:[ 0-9-]{4}\.[0-9]{3}){3}(?:[ 0-9-]{3}\.[0-9]{2}| {6}){2}")
-_NUMBERS = re.compile(r"\s*+(-?[0-9]{1,9}\.[0-9]{1,9})" * 3 + r"(?:\s*+(-?[0-9]{1,9}\.[0-9]{1,9}))?" * 2 + "(.*)")
+_NUMBER = r"\s*+(-?[0-9]{1,9}+(?:\.[0-9]{1,9})?+)"
+_NUMBERS = re.compile(_NUMBER * 3 + f"(?:{_NUMBER})?" * 2 + "(.*)")
 _SPACED = re.compile(r"\w+ \S+ (\S{1,4}) (\S?)(\S{3}) (?:([A-Za-z]) ?)?(-?[0-9]{1,4})([A-Z]?) (.*)")
 _MEASURES = ("x", "y", "z", "occupancy", "B")
 
@@ -33,10 +34,14 @@ def read_pdb(text: str, document: Document) -> None:
     runs: dict[str, tuple[int, list[str]]] = {}
     serials: dict[str, Record] = {}
     partners: list[tuple[int, str]] = []
-    model, chain = "1", ""
+    model, chain, ended = "1", "", False
     for line, content in numbered(text):
         content = content.rstrip()
         kind = content[:6].partition(" ")[0]
+        if ended and kind in ("ATOM", "HETATM"):
+            document.problem("atoms follow END, where readers stop", line)
+            ended = False
+        ended = ended or kind == "END"
         if kind in ("ATOM", "HETATM") and (found := _read_atom(content, model)):
             key, fields, atom = found
             serial = content[len(kind) : 11].strip().partition(" ")[0]
@@ -53,7 +58,6 @@ def read_pdb(text: str, document: Document) -> None:
             runs.setdefault(subject, (line, []))[1].append(content)
         elif _FIXED.fullmatch(kind):
             model = content[6:].strip()[:10] if kind == "MODEL" else model
-            # Columns carry the meaning, so the blanks between them are compared.
             document.add("annotation", kind, {"text": _after_name(kind, content)}, line, data=content)
         else:
             document.unread(content, line)
@@ -67,7 +71,8 @@ def _in_model(model: str) -> str:
 
 
 def _after_name(kind: str, content: str) -> str:
-    return content[10 if kind in _COUNTED else 6 :]
+    """Columns carry the meaning, so the blanks between them are compared."""
+    return content[6:].strip() if kind == "MODEL" else content[10 if kind in _COUNTED else 6 :]
 
 
 @lru_cache(maxsize=16_384)
@@ -88,7 +93,8 @@ def _read_atom(content: str, model: str) -> tuple[str, dict[str, str], Atom] | N
     name, location, residue, chain, place, insertion = (part.strip() for part in parts)
     x, y, z, _, b_factor = (number(value) or 0.0 for value in values)
     fields |= {measure: plain_number(value.strip()) for measure, value in zip(_MEASURES, values, strict=True)}
-    key = squeeze(f"{chain} {residue} {place}{insertion} {name}") + f" ({location})" * bool(location) + _in_model(model)
+    alternate = f"({location})" if location else ""
+    key = squeeze(f"{chain} {residue} {place}{insertion} {name} {alternate}") + _in_model(model)
     return key, fields, Atom(model, (chain, place, residue, name), (x, y, z), b_factor)
 
 
@@ -102,7 +108,7 @@ def _add_run(document: Document, subject: str, line: int, lines: list[str]) -> N
     parts = [squeeze(content[_RUNNING[kind] :]) for content in lines]
     if any(content[6 : _RUNNING[kind] - 2].strip(" 0123456789") for content in lines if kind not in _SUBJECTS):
         parts = [squeeze(content[len(kind) :]) for content in lines]  # The text starts too early: lose none of it.
-    text = squeeze("".join(part + " " * (not part.endswith("-")) for part in parts))
+    text = squeeze("".join(part if part.endswith("-") else f"{part} " for part in parts))
     if kind == "SEQRES":
         lengths = " ".join(dict.fromkeys(content[12:17].strip() for content in lines))
         document.add("sequence", subject[7:], {"length": lengths, "residues": text}, line)

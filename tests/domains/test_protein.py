@@ -35,3 +35,12 @@ def test_a_single_spaced_atom_costs_its_columns_and_no_value():
     assert damage("protein", "a.pdb", SEED, SEED.replace(atom, " ".join(atom.split()))) == [
         "atom A CYS 2 SG: columns (none) -> slipped"
     ]
+
+
+def test_numbers_with_no_decimals_are_read():
+    assert score("protein", "a.pdb", SEED, SEED.replace("  1.000   2.000   3.000  1.00 10.00", "1 2 3 1 10")) > 0.999
+
+
+def test_an_early_end_hides_the_atoms_from_other_readers():
+    early = SEED.replace("END\n", "").replace("ATOM      2", "END\nATOM      2")
+    assert damage("protein", "a.pdb", SEED, early) == ["syntax fault atoms follow END, where readers stop: invented"]
