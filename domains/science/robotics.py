@@ -1,6 +1,8 @@
 """URDF robot descriptions."""
 
+import re
 from collections.abc import Callable
+from itertools import chain, count
 from math import dist, hypot
 from posixpath import basename
 
@@ -21,12 +23,15 @@ from docrelay.scoring import (
     ratio,
     weighted,
 )
+from docrelay.scoring.pairing import equal_places, unpaired
 from domains.readers.xml import EMPTY, HEADER, Node, Vocabulary, plain_numbers, read_xml
 
 Similarity = Callable[[Node, Node], float]
 _PARTS = ("link", "joint", "transmission", "gazebo", "material")
 _NAMES = {"name", "link", "joint", "reference", "filename", "version"}
 _DEFAULTS = {"origin": EMPTY, "origin@xyz": "0 0 0", "origin@rpy": "0 0 0", "axis@xyz": "1 0 0", "mesh@scale": "1 1 1"}
+_DEFAULTS |= dict.fromkeys(("limit@lower", "limit@upper", "mimic@offset"), "0") | {"mimic@multiplier": "1"}
+_SHAPE = re.compile(r"(visual|collision)(?:\[([0-9]+)\])?((?:[/@].*)?)")
 _URDF = Vocabulary(lambda name, value: value if name in _NAMES else plain_numbers(value))
 
 
@@ -49,6 +54,35 @@ def _add_children(document: Document, parent: Node) -> None:
             document.add(node.name, name, stated, node.line, data=node, label=name or node.first("plugin")["name"])
         else:
             document.add("other element", f"{node.name} {name}".strip(), stated, node.line)
+
+
+def _shapes(link: Record, kind: str) -> list[dict[str, str]]:
+    """The fields of each visual, or of each collision, by their paths inside it."""
+    shapes: list[dict[str, str]] = [{} for _ in link.data.all(kind)]
+    for path, value in link.fields.items():
+        if (found := _SHAPE.fullmatch(path)) and found[1] == kind:
+            shapes[int(found[2] or 1) - 1][found[3]] = value
+    return shapes
+
+
+def _renumbered(seed: Record, candidate: Record, kind: str) -> dict[str, str]:
+    ours, theirs = _shapes(seed, kind), _shapes(candidate, kind)
+    places = equal_places(*(enumerate(frozenset(shape.items()) for shape in side) for side in (ours, theirs)))
+    vacant, changed = unpaired(places, len(ours), len(theirs))
+    places += zip(chain(vacant, count(len(ours))), changed, strict=False)
+    return {
+        f"{kind}[{place + 1}]{path}" if place else kind + path: value
+        for place, n in places
+        for path, value in theirs[n].items()
+    }
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A link's shapes have no order, so they take the seed's numbers: a lost one does not shift the others."""
+    for ours, theirs in by_key(seed["link"], candidate["link"], lambda link: link.key):
+        if ours.fields != theirs.fields:
+            rest = {path: value for path, value in theirs.fields.items() if not _SHAPE.fullmatch(path)}
+            theirs.fields = rest | _renumbered(ours, theirs, "visual") | _renumbered(ours, theirs, "collision")
 
 
 def _vector(text: str, default: str = "0 0 0") -> list[float]:
@@ -76,8 +110,7 @@ def _inertial(a: Node, b: Node) -> float:
 
 
 def _geometry(ours: Node, theirs: Node) -> float:
-    shapes = [next(side.child("geometry").find("box", "sphere", "cylinder", "mesh"), None) for side in (ours, theirs)]
-    a, b = shapes
+    a, b = (next(side.child("geometry").find("box", "sphere", "cylinder", "mesh"), None) for side in (ours, theirs))
     if a is None or b is None or a.name != b.name:
         return exact(a, b)
     if a.name == "mesh":
@@ -85,7 +118,9 @@ def _geometry(ours: Node, theirs: Node) -> float:
         scale = 0.5 if bool(a["scale"]) != bool(b["scale"]) else max(0.0, 1 - difference)
         return 0.8 * ratio(basename(a["filename"]).lower(), basename(b["filename"]).lower()) + 0.2 * scale
     size, radius, length = (dist(_vector(a[name]), _vector(b[name])) < 1e-4 for name in ("size", "radius", "length"))
-    return (radius + length) / 2 if a.name == "cylinder" else 1.0 if size and radius else 0.3
+    if a.name == "cylinder":
+        return (radius + length) / 2
+    return 1.0 if size and radius else 0.3
 
 
 def _by_position(ours: list[Node], theirs: list[Node], similarity: Similarity) -> float:
@@ -127,9 +162,13 @@ def _transmission(a: Node, b: Node) -> float:
 
 def _gazebo(a: Node, b: Node) -> float:
     ours, theirs = ({(plugin["name"], plugin["filename"]) for plugin in side.all("plugin")} for side in (a, b))
-    parts = [1.0 if ours == theirs else 0.5 * bool(ours & theirs)] * bool(ours or theirs)
     x, y = ({child.name: text.lower() for child in side.children if (text := child.lead.strip())} for side in (a, b))
-    return mean(parts + [mean(x.get(name) == y.get(name) for name in x | y)] * bool(x or y))
+    parts = [mean(x.get(name) == y.get(name) for name in x | y)] if x or y else []
+    if ours & theirs:
+        parts.append(1.0 if ours == theirs else 0.5)
+    elif ours or theirs:
+        parts.append(0.0)
+    return mean(parts)
 
 
 def _accuracy(parts: Pairing[Record], similarity: Similarity) -> float:
@@ -160,7 +199,7 @@ DOMAIN = Domain(
     reads=("*.urdf",),
     typical=("*.urdf",),
     lists={
-        "link": "its inertia, visuals and collisions; a zero origin or a unit scale may be left out",
+        "link": "its inertia, and its visuals and collisions in any order; a default value may be left out",
         "joint": "its type, ends, origin, axis, limits, dynamics and mimicry",
         "transmission": "its type, joints, actuators and reduction",
         "gazebo": "its settings, sensors and plugins",
@@ -169,10 +208,12 @@ DOMAIN = Domain(
         HEADER: "the robot's name, or a namespace in use",
     },
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     scored_by="For links and for joints, 0.15 names kept + 0.20 accuracy; + 0.15 transmissions + 0.15 gazebo.",
     departures=(
         "A missing origin is all zeros, as URDF defines it.",
+        "A link whose shapes only changed places is unchanged.",
         "An XML slip costs what it spoiled, not the whole file.",
     ),
 )
