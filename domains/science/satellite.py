@@ -1,8 +1,7 @@
 """Two-line element sets."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 from docrelay.scoring import (
     Components,
@@ -23,10 +22,6 @@ from docrelay.scoring import (
     ratio,
     squeeze,
 )
-
-if TYPE_CHECKING:
-    from numpy import float64
-    from numpy.typing import NDArray
 
 # Each field's first and last column, from 1, on line 1 and on line 2.
 _COLUMNS = (
@@ -88,7 +83,8 @@ def _add_set(document: Document, name: str, start: int, *lines: tuple[int, str])
 def _read_line(which: int, content: str) -> dict[str, str]:
     columns, title = _COLUMNS[which], f"line {which + 1}"
     values = [content[first - 1 : last] for first, last in columns.values()]
-    checksum, summed, fields = content[68:69], content[:68], {f"after {title}": squeeze(content[69:])}
+    summed, checksum = content[:68], content[68:69]
+    fields = {f"after {title}": squeeze(content[69:])}
     if any(content[column - 1 : column].strip() for column in _GAPS[which]):
         fields[f"{title} columns"] = f"slipped: {content}"
         if found := _SLIPPED[which].fullmatch(squeeze(content)):
@@ -132,10 +128,6 @@ def _near(a: Record, b: Record, field: str) -> float:
     return 1.0 if max(abs(ours), abs(theirs)) < 1e-8 else proportion(ours, theirs)
 
 
-def _number(record: Record) -> str:
-    return record.key
-
-
 def _name(record: Record) -> str:
     return record["name"].upper()
 
@@ -151,14 +143,15 @@ def _accuracy(a: Record, b: Record) -> float:
     return 0.10 * ratio(_name(a), _name(b)) + 0.10 * identity + 0.15 * epoch + 0.50 * orbit + 0.15 * drag
 
 
-def _likeness(ours: Sequence[Record], theirs: Sequence[Record]) -> "NDArray[float64]":
-    same_number: NDArray[float64] = (on_text(_number)(ours, theirs) == 1).astype(float)
-    return 0.7 * same_number + 0.3 * on_text(_name)(ours, theirs)
-
-
 def formula(seed: Document, candidate: Document) -> Components:
     ours, theirs = seed["element set"], candidate["element set"]
-    sets = by_assignment(ours, theirs, _likeness, identity=lambda record: (record.key, _name(record)))
+    numbers, names = on_text(attrgetter("key")), on_text(_name)
+    sets = by_assignment(
+        ours,
+        theirs,
+        lambda a, b: 0.7 * (numbers(a, b) == 1) + 0.3 * names(a, b),
+        identity=lambda record: (record.key, _name(record)),
+    )
     accuracy = sets.recall * sets.mean(_accuracy)
     surplus = divide(max(0, len(theirs) - len(ours)), len(theirs), empty=0.0)
     return {
