@@ -1,7 +1,6 @@
 """IVOA VOTable catalogues."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, defaultdict
 from math import sqrt
 
 from docrelay.scoring import (
@@ -17,7 +16,7 @@ from docrelay.scoring import (
     number,
     ratio,
 )
-from domains.readers.renames import renames
+from domains.readers.renames import Members, renames
 from domains.readers.xml import HEADER, Node, Vocabulary, distinct, plain_numbers, read_xml
 
 Row = dict[str, str]
@@ -26,6 +25,7 @@ _KINDS |= dict.fromkeys(("INFO", "PARAM", "COOSYS", "TIMESYS", "GROUP"), "note")
 _PARENT = "(in)"
 _SCORED_NUMBERS = {"float", "double", "int", "short", "long"}
 _NUMBERS = _SCORED_NUMBERS | {"unsignedByte", "floatComplex", "doubleComplex"}
+_BOOLEANS = {"t": "T", "true": "T", "1": "T", "f": "F", "false": "F", "0": "F"}
 _VOTABLE = Vocabulary()
 
 
@@ -40,9 +40,10 @@ def _add(document: Document, node: Node, parent: str, seen: Counter[str]) -> Non
     kind, name = _KINDS.get(node.name, HEADER), node["name"] or node["ID"]
     if kind in ("note", "column", "row"):
         key = name if kind == "column" else f"{node.name} {name}".strip()
-        document.add(
-            kind, key, _VOTABLE.fields(node) | {_PARENT: parent}, node.line, data=node if kind != "row" else {}
-        )
+        fields = _VOTABLE.fields(node) | {_PARENT: parent}
+        if node.name == "PARAM":
+            fields["@value"] = _spell(fields.get("@value", ""), node["datatype"])
+        document.add(kind, key, fields, node.line, data={} if kind == "row" else node)
         return
     key = distinct(node.name if kind == HEADER else name[:200] or node.name, seen)
     document.add(kind, key, _VOTABLE.fields(node, _KINDS) | {_PARENT: parent}, node.line, data=node)
@@ -57,23 +58,29 @@ def _add(document: Document, node: Node, parent: str, seen: Counter[str]) -> Non
 def _add_rows(document: Document, table: str, columns: list[Node], rows: list[Node]) -> None:
     seen: Counter[str] = Counter()
     names = [distinct(column["name"] or column["ID"] or "(no name)", seen) for column in columns]
-    numeric = {name for name, column in zip(names, columns, strict=True) if column["datatype"] in _NUMBERS}
-    key_name, ragged = names[_key_place(columns)] if names else "", None
+    datatypes = {name: column["datatype"] for name, column in zip(names, columns, strict=True)}
+    key_name = names[_key_place(columns)] if names else ""
     for row in rows:
         cells = row.all("TD")
-        if len(cells) != len(columns):
-            ragged = ragged or row
         fields, values = {_PARENT: table} | row.misplaced("TABLEDATA"), {}
         for place, cell in enumerate(cells):
             name = names[place] if place < len(names) else f"(cell {place + 1})"
-            text = values[name] = cell.text
-            fields[name] = plain_numbers(text) if name in numeric else text
+            values[name] = cell.text
+            fields[name] = _spell(values[name], datatypes.get(name, ""))
             if cell.attributes or cell.children:
                 fields |= {f"{name} {path}": value for path, value in _VOTABLE.fields(cell).items()}
         fields |= {f"TR {path}": value for path, value in _VOTABLE.fields(row, ("TD",)).items()}
         document.add("row", fields.get(key_name, ""), fields, row.line, data=values)
-    if ragged:
+    if ragged := next((row for row in rows if len(row.all("TD")) != len(columns)), None):
         document.problem(f"a row of {table} does not have one cell for each column", ragged.line)
+
+
+def _spell(value: str, datatype: str) -> str:
+    if datatype == "boolean":
+        return _BOOLEANS.get(value.lower(), value)
+    if datatype in _NUMBERS:
+        return "NaN" if value.lower() == "nan" else plain_numbers(value)
+    return value
 
 
 def _key_place(columns: list[Node]) -> int:
@@ -84,14 +91,21 @@ def _held(document: Document) -> list[Record]:
     return [record for kind in ("resource", "table", "column", "note", "row") for record in document[kind]]
 
 
-def _members(document: Document) -> list[tuple[str, Hashable]]:
+def _members(document: Document) -> Members:
     # A parent counts as its own member, so one that was emptied is not taken for one that was renamed.
     standing = [(record.key, record) for kind in ("resource", "table") for record in document[kind]]
     return standing + [(record[_PARENT], record.key) for record in _held(document)]
 
 
-def _cells(document: Document, names: set[str]) -> list[tuple[str, Hashable]]:
-    return [(name, value) for row in document["row"] for name, value in row.fields.items() if name in names]
+def _by_table(records: list[Record]) -> defaultdict[str, list[Record]]:
+    tables = defaultdict(list)
+    for record in records:
+        tables[record[_PARENT]].append(record)
+    return tables
+
+
+def _cells(rows: list[Record], names: set[str]) -> Members:
+    return [(name, value) for row in rows for name, value in row.fields.items() if name in names]
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
@@ -100,10 +114,14 @@ def reconcile(seed: Document, candidate: Document) -> None:
     for record in _held(candidate):
         if record[_PARENT] in parents:
             record.fields[_PARENT] = parents[record[_PARENT]]
-    ours, theirs = ({column.key for column in side["column"]} for side in (seed, candidate))
-    if columns := renames(_cells(seed, ours - theirs), _cells(candidate, theirs - ours)):
-        for row in candidate["row"]:
-            row.fields = {columns.get(name, name): value for name, value in row.fields.items()}
+    columns, other_columns = _by_table(seed["column"]), _by_table(candidate["column"])
+    seed_rows = _by_table(seed["row"])
+    for table, rows in _by_table(candidate["row"]).items():
+        ours, theirs = ({column.key for column in side[table]} for side in (columns, other_columns))
+        if ours != theirs:
+            old_names = renames(_cells(seed_rows[table], ours - theirs), _cells(rows, theirs - ours))
+            for row in rows:
+                row.fields = {old_names.get(name, name): value for name, value in row.fields.items()}
 
 
 def _cell(ours: str, theirs: str, numeric: bool) -> float:
@@ -112,7 +130,9 @@ def _cell(ours: str, theirs: str, numeric: bool) -> float:
     a, b = number(ours), number(theirs)
     if not numeric or a is None or b is None:
         return ratio(ours, theirs)
-    return 1.0 if a == b else banded((a - b) / a, {0.001: 0.98, 0.01: 0.9, 0.1: 0.7}) if a else 0.0
+    if a == b:
+        return 1.0
+    return banded((a - b) / a, {0.001: 0.98, 0.01: 0.9, 0.1: 0.7}) if a else 0.0
 
 
 def _attributes(a: Node, b: Node) -> float:
@@ -123,9 +143,11 @@ def _metadata(seed: Document, candidate: Document) -> float:
     a, b = (next(iter(side.data("resource")), Node("", {})) for side in (seed, candidate))
     described = (a, b), (a.child("TABLE"), b.child("TABLE"))
     texts = [(x.child("DESCRIPTION").text, y.child("DESCRIPTION").text) for x, y in described]
+    parts = [ratio(*pair) for pair in texts if any(pair)]
     ours, theirs = a.child("COOSYS"), b.child("COOSYS")
-    frame = mean(ours[name] == theirs[name] for name in ("system", "epoch", "ID")) if ours and theirs else 0.0
-    return mean([ratio(*pair) for pair in texts if any(pair)] + [frame] * bool(ours or theirs))
+    if ours or theirs:
+        parts.append(mean(ours[name] == theirs[name] for name in ("system", "epoch", "ID")) if ours and theirs else 0)
+    return mean(parts)
 
 
 def formula(seed: Document, candidate: Document) -> Components:
@@ -161,7 +183,7 @@ DOMAIN = Domain(
     reads=("*.xml", "*.vot"),
     typical=("*.vot",),
     lists={
-        "row": "its table and each cell by column name; in numeric columns, the value and not its spelling",
+        "row": "its table and each cell by column name; numbers and booleans by value",
         "column": "its table, attributes, description and values",
         "table": "its attributes and description, and a binary stream as text",
         "resource": "its attributes, description and links",

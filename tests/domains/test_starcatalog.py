@@ -34,3 +34,14 @@ def test_a_missing_cell_is_a_fault_even_where_it_was_empty():
     assert damage("starcatalog", "a.xml", SEED, SEED.replace("<TD></TD>", "")) == [
         "syntax fault a row of stars does not have one cell for each column: invented"
     ]
+
+
+def test_a_parameter_and_a_boolean_are_read_by_value():
+    seed = SEED.replace("<DATA>", '<PARAM name="p" datatype="float" value="1.50"/><DATA>').replace("red", "T")
+    seed = seed.replace('"Note" datatype="char"', '"Note" datatype="boolean"')
+    assert damage("starcatalog", "a.xml", seed, seed.replace("1.50", "1.5").replace(">T<", ">true<")) == []
+
+
+def test_a_renamed_column_is_one_fault_though_another_table_has_its_name():
+    seed = SEED.replace("</RESOURCE>", '<TABLE name="more"><FIELD name="Vmag"/></TABLE></RESOURCE>')
+    assert damage("starcatalog", "a.xml", seed, seed.replace("Vmag", "Bmag", 1)) == ["column Vmag: @name Vmag -> Bmag"]
