@@ -64,7 +64,7 @@ def decode_forecast(text: str) -> tuple[str, ...]:
     miles = [word for word in groups.get("visibility", "").split() if word.endswith("SM")]
     weather = _sorted(word for word in groups.get("weather", "").split() if word != "VCSH")
     direction, speed = wind.group(1, 2) if wind and wind[4] == "KT" else ("", "")
-    return direction, speed, "".join(miles[-1:]), groups.get("sky", ""), weather
+    return direction, speed, miles[-1] if miles else "", groups.get("sky", ""), weather
 
 
 def _sorted(words: Iterable[str]) -> str:
@@ -93,7 +93,7 @@ def _temperatures(text: str, remarks: str) -> list[str]:
     if tenths := _TENTHS.search(remarks):
         for place, (sign, digits) in enumerate((tenths.group(1, 2), tenths.group(3, 4))):
             if digits:
-                degrees[place] = f"{'-' * (sign == '1')}{int(digits) / 10}"
+                degrees[place] = f"-{int(digits) / 10}" if sign == "1" else f"{int(digits) / 10}"
     return degrees
 
 

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from tests.domains.helpers import damage, score
@@ -41,3 +43,15 @@ def test_a_report_without_its_keyword_is_still_read():
     assert damage("weather", "a.txt", SEED, SEED.replace("METAR XVKH", "XVKH")) == [
         "observation XVKH 091150Z: type METAR -> (none)"
     ]
+
+
+def test_a_report_may_wrap_before_any_group_without_an_indent():
+    seed = "STATIONS: XMCM, XVKH\n" + SEED.replace("AO2", "AO2 PK WND 05030/20")
+    wrapped = seed.replace(" PK", "\nPK").replace(" 1 1/2", "\n1 1/2").replace(", ", ",\n").replace("  FM", "\nFM")
+    assert damage("weather", "a.txt", seed, wrapped) == []
+
+
+def test_a_report_cannot_move_under_the_wrong_heading_unseen():
+    first, second, rest = SEED.split("\n", 2)
+    seed, moved = (f"OBSERVATIONS\n{first}\n{a}\n{b}\n{rest}" for a, b in permutations([second, "FORECASTS"]))
+    assert damage("weather", "a.txt", seed, moved) == ["observation XVKH 091150Z: section (none) -> forecasts"]
