@@ -12,7 +12,10 @@ _PIECE = re.compile(
     r'(?P<code>"(?:[^"\\\n]|\\.)*+"?)|(?:;+|//)(?P<remark>.*)|/\*(?P<block>(?s:.*?))(?:\*/|\Z)'
     r'|(?P<joint>\\)(?=[ \t]*+(?:;|\n))|(?P<end>\n)|[^"\n;/\\]+|.'
 )
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|0dbfs|[\d.]+(?:[eE][+-]?\d+)?(?!\w)|[#$]?\w+|[-+*/<>=!]=|&&|\|\||<<|>>|\S')
+_MORE_FIELDS = re.compile(r"[-+.\d]")
+_TOKEN = re.compile(
+    r'"(?:[^"\\]|\\.)*+"?|0dbfs|[\d.]+(?:[eE][+-]?\d+)?(?!\w)|(?:[#$](?!\d))?\w+|[-+*/<>=!]=|&&|\|\||<<|>>|\S'
+)
 
 
 class Statement(NamedTuple):
@@ -72,11 +75,25 @@ def statements(text: str, line: int) -> Iterator[Statement]:
             code.append(" ")
             continued = False
         else:
-            if (statement := Statement(first, "".join(code).strip(), squeeze(" ".join(remarks))))[1:] != ("", ""):
+            statement = Statement(first, "".join(code).strip(), squeeze(" ".join(remarks)))
+            if statement.code or statement.comment:
                 yield statement
             code, remarks, first = [], [], line
     if code:  # Cut off inside a comment or a continued line.
         yield Statement(first, "".join(code).strip(), squeeze(" ".join(remarks)))
+
+
+def score_statements(text: str, line: int) -> Iterator[Statement]:
+    """In a score, a line that opens with a number carries on the statement above it."""
+    groups: list[list[Statement]] = []
+    for statement in statements(text, line):
+        if groups and groups[-1][0].code and _MORE_FIELDS.match(statement.code):
+            groups[-1].append(statement)
+        else:
+            groups.append([statement])
+    for group in groups:
+        lines, codes, comments = zip(*group, strict=True)
+        yield Statement(lines[0], " ".join(codes), squeeze(" ".join(comments)))
 
 
 def spell(code: str) -> str:

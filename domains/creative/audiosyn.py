@@ -23,7 +23,7 @@ from docrelay.scoring import (
     squeeze,
 )
 from docrelay.scoring.pairing import blocks
-from domains.creative._csound import Statement, outside, sections, spell, statements
+from domains.creative._csound import Statement, outside, score_statements, sections, spell, statements
 from domains.creative._piecewise import piecewise_ratio
 from domains.readers.renames import adopt_names
 
@@ -47,7 +47,7 @@ def parse(files: Files, document: Document) -> None:
     for name, text in files.items():
         for section, line, body in sections(name, text, document):
             if section == "csscore":
-                _read_score(statements(body, line), document)
+                _read_score(score_statements(body, line), document)
                 continue
             document.extra["text"] += filter(None, map(squeeze, body.split("\n")))
             if section == "csinstruments":
@@ -97,19 +97,21 @@ def _read_orchestra(text: str, first_line: int, document: Document) -> None:
 
 
 def _read_score(lines: Iterable[Statement], document: Document) -> None:
-    latest: dict[str, list[str]] = {}  # The last note of each instrument, and under "" the last of all.
+    played: dict[str, list[str]] = {}  # The section's last note of each instrument, and under "" the last of all.
+    latest: list[str] = []  # The formula carries each field from the last note that had it, whatever its instrument.
     for line, code, comment in lines:
         letter, values = code[:1], [plain_number(value) for value in _FIELD.findall(code[1:])]
         if not code:
             document.comment(comment, line)
             document.extra["comments"].append(comment.lower())
         elif letter == "i" and values:
-            note = _carried(values, latest)
-            values = note[: len(values)] or values  # The formula counts the fields that are written.
-            document.extra["notes"] += [" ".join(values)] * (len(values) >= 3)
+            note = _as_played(values, played)
             fields = dict(zip(("instrument", "start", "duration"), note, strict=False))
             fields |= {f"p{n}": value for n, value in enumerate(note[3:], 4)} | {"comment": comment}
-            document.add("score line", "", fields, line, label=f"i{values[0]} at {fields.get('start', '?')}")
+            document.add("score line", "", fields, line, label=f"i{note[0]} at {fields.get('start', '?')}")
+            latest[: len(values)] = values = _carried(values, latest)
+            if len(values) >= 3:
+                document.extra["notes"].append(" ".join(values))
         elif letter == "f" and len(values) >= 4:
             table = Table(values[0], number(values[2]) or 0.0, values[3], " ".join(values[4:]))
             document.extra["tables"].append(table)
@@ -117,18 +119,23 @@ def _read_score(lines: Iterable[Statement], document: Document) -> None:
             document.add("score line", f"f{table.name}", fields | {"comment": comment}, line)
         else:
             document.add("score line", letter, {"value": " ".join(values), "comment": comment}, line)
-        document.extra["text"].append(squeeze(letter + " ".join(values) + f" ;{comment}" * bool(comment)))
+            if letter == "s":
+                played.clear()
+        remark = f" ;{comment}" if comment else ""
+        document.extra["text"].append(squeeze(letter + " ".join(values) + remark))
 
 
-def _carried(values: list[str], latest: dict[str, list[str]]) -> list[str]:
-    """The note with each `.` and each field left off its end filled in."""
-    last = latest.get("", [])
-    instrument = (last[0] if last and values[0] == "." else values[0]).partition(".")[0]
-    own = latest.get(instrument, [])
-    source = own or last
-    note = [source[n] if value == "." and n < len(source) else value for n, value in enumerate(values)]
-    note = note[: note.index("!", 1)] if "!" in note[1:] else note + own[len(note) : _MAX_CARRIED]
-    latest[""] = latest[instrument] = note
+def _carried(values: list[str], source: list[str]) -> list[str]:
+    return [source[n] if value == "." and n < len(source) else value for n, value in enumerate(values)]
+
+
+def _as_played(values: list[str], played: dict[str, list[str]]) -> list[str]:
+    """Csound fills each `.`, and the fields left off before any `!`, from the same instrument's last note."""
+    instrument = _carried(values[:1], played.get("", []))[0].partition(".")[0]
+    source = played.get(instrument, [])
+    note = _carried(values, source)
+    note = note[: note.index("!", 1)] if "!" in note[1:] else note + source[len(note) : _MAX_CARRIED]
+    played[""] = played[instrument] = note
     return note
 
 
@@ -164,12 +171,15 @@ def _table_accuracy(a: Table, b: Table) -> float:
     return 0.3 * exact(a.routine, b.routine) + 0.2 * proportion(a.size, b.size) + 0.5 * ratio(a.arguments, b.arguments)
 
 
+def _settings(document: Document) -> list[Record]:
+    return [setting for setting in document["setting"] if setting.key in _SCORED_SETTINGS]
+
+
 def formula(seed: Document, candidate: Document) -> Components:
     ours, theirs = seed.extra, candidate.extra
     bodies = by_key(ours["bodies"].items(), theirs["bodies"].items(), lambda body: body[0])
     tables = by_key(ours["tables"], theirs["tables"], lambda table: table.name)
-    scored = ([setting for setting in side["setting"] if setting.key in _SCORED_SETTINGS] for side in (seed, candidate))
-    settings = by_key(next(scored), next(scored), lambda setting: setting.key)
+    settings = by_key(_settings(seed), _settings(candidate), lambda setting: setting.key)
     parts = {
         "instrument_coverage": bodies.jaccard,
         "instrument_accuracy": bodies.mean(lambda a, b: ratio(a[1], b[1])),
@@ -199,7 +209,7 @@ DOMAIN = Domain(
         "setting": "the value of `sr`, `ksmps` and their like",
         "instrument": "the first line of an instrument or user-defined opcode",
         "orchestra line": "its instrument, code and comment; not its spacing or the spelling of numbers",
-        "score line": "every field of a note (carries filled in), table, tempo or other statement, and its comment",
+        "score line": "each field of a note (carried as Csound does), table, tempo or other statement, and its comment",
     },
     ordered=("instrument", "orchestra line", "score line"),
     parse=parse,
@@ -207,7 +217,7 @@ DOMAIN = Domain(
     formula=formula,
     scored_by="√(instruments x notes x the rest: tables, settings, score comments, note order and whole text).",
     departures=(
-        "A space may follow a statement's letter, and a note carries fields from the last one of its own instrument.",
+        "A space may follow a statement's letter, and its fields may run on over several lines.",
         "A section without its closing tag is read, and so are `.orc` and `.sco` files without tags.",
         "The whole-text ratio comes from the longest common subsequence, without difflib's junk heuristic.",
     ),

@@ -44,3 +44,16 @@ def test_a_lost_note_costs_coverage_and_sequence():
 def test_a_lost_closing_tag_loses_no_note():
     unclosed = SEED.replace("</CsScore>", "")
     assert damage("audiosyn", "a.csd", SEED, unclosed) == ["syntax fault <csscore> is not closed: invented"]
+
+
+def test_a_note_carries_from_its_own_instrument_within_the_section():
+    seed = "i1 0 1 11 12\ni2 1 2 21 22\ni1 2 . . 13\ns\ni1 0 1\n"
+    assert damage("audiosyn", "a.sco", seed, seed.replace(". . 13", "1\n  11 13")) == []
+    assert damage("audiosyn", "a.sco", seed, seed.replace("s\ni1 0 1", "s\ni1 0 1 11")) == [
+        "score line i1 at 0: p4 (none) -> 11"
+    ]
+
+
+def test_the_score_carries_from_any_instrument():
+    seed = "i2 0 1 21\ni1 1 1 .\n"
+    assert score("audiosyn", "a.sco", seed, seed.replace(".", "21")) == pytest.approx(1)
