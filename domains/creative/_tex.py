@@ -8,11 +8,11 @@ from itertools import pairwise
 from docrelay.scoring import Document, squeeze
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-_OPTION = r"\[[^\[\]]*+\]"
+OPTION = r"\[[^\[\]]*+\]"
 _VERBATIM = r"\\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|alltt)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
 _LITERAL = rf"{_VERBATIM}|\\verb\*?(?P<mark>[^\w\s]).{{0,200}}?(?P=mark)|\\(?:url|href)\{{[^{{}}\n]*+\}}"
 _COMMENT = re.compile(rf"{_LITERAL}|\\.|%(?P<comment>.*)(?:\n[ \t]*+(?!\n))?")
-_HEADING = rf"\\(?:part|chapter|(?:sub){{0,2}}section|(?:sub)?paragraph)\*?\s*+(?:{_OPTION})?{_GROUP}"
+_HEADING = rf"\\(?:part|chapter|(?:sub){{0,2}}section|(?:sub)?paragraph)\*?\s*+(?:{OPTION})?{_GROUP}"
 _BOUNDARY = re.compile(
     rf"(?P<whole>{_VERBATIM}|{_HEADING}(?:\s*+\\label{_GROUP})?)|(?P<gap>\n\s*\n|\\par\b)|(?P<closer>\\end{_GROUP})"
     r"|(?P<opener>\\(?:begin|item|bibitem|caption|documentclass|usepackage|(?:re)?newcommand|title|author|date"
@@ -23,7 +23,15 @@ _MARKS = dict(
     zip("\"'`^~=.cvuHkr", "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0327\u030c\u0306\u030b\u0328\u030a", strict=True)
 )
 _BRACED_LETTER = re.compile(r"(?<![}\]])(\\[A-Za-z]++)?\{([À-ž])\}")
-_CELL_GAP = re.compile(r" ?(?<!\\)(&|\\\\) ?")
+_DISPLAY = r"(?:equation|align|alignat|gather|multline|eqnarray|displaymath|split|aligned|cases|[pbv]?matrix)\*?"
+_MATHS = re.compile(
+    rf"\\begin\{{{_DISPLAY}\}}.*|\\\[.*?(?:\\\]|$)|\\\(.*?(?:\\\)|$)|\$\$?(?:[^$\\]|\\.)*+\$\$?|{_LITERAL}|\\."
+)
+# Spaces count in text, after a backslash and between a command and a letter.
+_MATHS_GAP = re.compile(rf"(\\(?:text[a-z]*+|intertext|[mh]box|label|tag){_GROUP}|\\verb.*|\\[A-Za-z]++ (?=\w)|\\.)| ")
+_SET_APART = re.compile(
+    rf"(?<!\\)(?:&|\\\\|\\[\[\]]|\\(?:label|end){_GROUP}|\\begin(?:{_GROUP}|{OPTION})++|\\(?:hline|(?:top|mid|bottom)rule)\b)"
+)
 
 
 def uncommented(text: str, document: Document) -> str:
@@ -36,7 +44,7 @@ def uncommented(text: str, document: Document) -> str:
             return found[0]
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         document.comment(found["comment"].lstrip("%"), line)
-        return "\0" * ("\n" in found[0])
+        return "\0" if "\n" in found[0] else ""
 
     return _COMMENT.sub(remove, text.replace("\0", "\ufffd"))
 
@@ -45,17 +53,25 @@ def blocks(code: str) -> Iterator[tuple[int, str]]:
     """Paragraphs, headings, items, captions and environments, however their lines are broken."""
     cuts = [0]
     for found in _BOUNDARY.finditer(code):
-        cuts += [found.start()] * bool(found["whole"] or found["gap"] or found["opener"])
-        cuts += [found.end()] * bool(found["whole"] or found["gap"] or found["closer"])
+        if found.lastgroup in ("whole", "gap", "opener"):
+            cuts.append(found.start())
+        if found.lastgroup in ("whole", "gap", "closer"):
+            cuts.append(found.end())
     line = 1
     for start, end in pairwise([*cuts, len(code)]):
         block = code[start:end]
         text = block.replace("\0", "").strip()
         if text and text != r"\par":
-            verbatim = re.match(_VERBATIM, text)
-            spelt = " ⏎ ".join(map(str.rstrip, text.split("\n"))) if verbatim else _CELL_GAP.sub(r" \1 ", plain(text))
-            yield line + _breaks(block[: len(block) - len(block.lstrip("\0\n \t"))]), spelt.strip()
+            yield line + _breaks(block[: len(block) - len(block.lstrip("\0\n \t"))]), _spell(text)
         line += _breaks(block)
+
+
+def _spell(block: str) -> str:
+    """One spacing wherever TeX takes no notice of it."""
+    if re.match(_VERBATIM, block):
+        return " ⏎ ".join(map(str.rstrip, block.split("\n")))
+    text = _MATHS.sub(lambda found: _MATHS_GAP.sub(r"\1", found[0]), plain(block))
+    return squeeze(_SET_APART.sub(r" \g<0> ", text))
 
 
 def _breaks(text: str) -> int:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from docrelay.scoring import Components, Document, Domain, Files, by_key, mean, ratio, squeeze, weighted
 from domains.creative._bibtex import Entry, entries
-from domains.creative._tex import blocks, plain, uncommented
+from domains.creative._tex import OPTION, blocks, plain, uncommented
 
-_OPTION = r"\[[^\[\]]*+\]"
-_CITATION = re.compile(rf"(\\[A-Za-z]{{0,12}}[Cc]ite[a-z]{{0,12}}\*?(?:{_OPTION}){{0,2}}\{{)([^{{}}]*+)\}}")
+_CITATION = re.compile(rf"(\\[A-Za-z]{{0,12}}[Cc]ite[a-z]{{0,12}}\*?(?:{OPTION}){{0,2}}\{{)([^{{}}]*+)\}}")
 _NAME_PART = re.compile(r"[{}]|,| and ")
 _WEIGHED = ("author", "title", "year", "journal", "booktitle", "volume", "number", "pages", "publisher")
 _TO_PROSE = [
@@ -17,7 +16,7 @@ _TO_PROSE = [
     (re.compile(r"\\(?:textit|textbf|emph|texttt)\{([^{}]*+)\}"), r"\1"),
     (re.compile(r"\\section\*?\{([^{}]*+)\}"), r"## \1"),
     (re.compile(r"\\subsection\*?\{([^{}]*+)\}"), r"### \1"),
-    (re.compile(rf"\\[A-Za-z]++\*?(?:{_OPTION})?(?:\{{[^}}]{{0,1000}}+\}})?"), ""),
+    (re.compile(rf"\\[A-Za-z]++\*?(?:{OPTION})?(?:\{{[^}}]{{0,1000}}+\}})?"), ""),
 ]
 
 
@@ -27,13 +26,15 @@ class Work(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    document.extra["code"] = []
+    document.extra = {"source": [], "code": []}
     for name, text in files.items():
         if name.endswith(".bib"):
             for entry in entries(text, document):
                 _add_entry(document, entry)
         else:
-            document.extra["code"].append(code := uncommented(text, document))
+            code = uncommented(text, document)
+            document.extra["source"].append(text)
+            document.extra["code"].append(code)
             for line, block in blocks(code):
                 document.add("paragraph", "", {"text": _recited(block, {})}, line, label=" ".join(block.split()[:6]))
 
@@ -69,7 +70,8 @@ def _people(text: str) -> str:
         depth += (found[0] == "{") - (found[0] == "}")
         if depth == 0 and found[0] != "}":
             people[-1].append(text[start : found.start()].strip())
-            people += [[]] * (found[0] != ",")
+            if found[0] != ",":
+                people.append([])
             start = found.end()
     people[-1].append(text[start:].strip())
     return " and ".join(f"{parts[-1]} {', '.join(parts[:-1])}".strip() for parts in people)
@@ -89,12 +91,8 @@ def _normalised(text: str) -> str:
     return squeeze(text.lower().replace("{", "").replace("}", ""))
 
 
-def _code(document: Document) -> str:
-    return "\n".join(document.extra.get("code", [])).replace("\0", "")
-
-
 def _prose(document: Document) -> str:
-    text = _CITATION.sub(r" [CITE:\2] ", _code(document))
+    text = _CITATION.sub(r" [CITE:\2] ", "\n".join(document.extra["code"]).replace("\0", ""))
     for pattern, replacement in _TO_PROSE:
         text = pattern.sub(replacement, text)
     return _normalised(text)
@@ -102,7 +100,8 @@ def _prose(document: Document) -> str:
 
 def _cited(document: Document) -> list[tuple[str, str, str]]:
     works = {record.key: record.data.identity for record in document["reference"]}
-    return [works[key] for found in _CITATION.finditer(_code(document)) for key in _keys(found) if key in works]
+    citations = _CITATION.finditer("\n".join(document.extra["source"]))  # Those in comments count too.
+    return [works[key] for found in citations for key in _keys(found) if key in works]
 
 
 def _works(document: Document) -> list[Work]:
@@ -129,7 +128,7 @@ DOMAIN = Domain(
     reads=("*.tex", "*.bib"),
     typical=("*.tex", "*.bib"),
     lists={
-        "paragraph": "a paragraph, heading, item, caption or environment, with all its markup; not its line breaks",
+        "paragraph": "a paragraph, heading, item, caption or environment, with markup; not wrapping or maths spacing",
         "reference": "its key, type and every field; not their order or delimiters, nor which way round a name is",
         "abbreviation": "the value of an `@string`",
     },
@@ -140,7 +139,7 @@ DOMAIN = Domain(
     scored_by="0.35 ratio of the prose + 0.25 order of cited works + 0.20 works kept + 0.20 nine of their fields.",
     departures=(
         "Bare values, deeply nested braces, an `@` inside an entry and indented entries are read.",
-        "`\\%` does not begin a comment. Every citation command counts, but none in a comment.",
+        "`\\%` does not begin a comment. Every citation command counts.",
         "A seed with no bibliography can score 1.",
     ),
 )

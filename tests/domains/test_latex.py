@@ -2,6 +2,7 @@ import pytest
 
 import docrelay
 from docrelay.scoring.damage import describe
+from tests.domains.helpers import damage
 
 TEX = r"""\section{Tides}
 Walls lose 4\% a year
@@ -49,3 +50,16 @@ def test_a_wrong_year_makes_another_work():
 
 def test_a_missing_brace_costs_only_the_fault():
     assert compare(bib=BIB.replace("\n}", "")) == (["syntax fault hall is not closed: invented"], pytest.approx(1))
+
+
+def test_spaces_count_in_text_and_not_in_maths():
+    seed = r"\section{A}\label{a} Let $x \leq y+1$, \[a=b \text{ if so}\] \begin{center}\bf c\end{center}"
+    spaced = seed.replace(r"}\label", "}\n\\label").replace("+", " + ").replace("[a=b ", "[\n a = b")
+    spaced = spaced.replace(r"}\bf c", "}\n\\bf c\n")
+    assert damage("latex", "a.tex", seed, spaced) == []
+    for old, new in ((r"\leq y", r"\leqy"), ("if so", "ifso"), ("Let $", "Let$")):
+        assert len(damage("latex", "a.tex", seed, seed.replace(old, new))) == 1
+
+
+def test_a_citation_in_a_comment_counts():
+    assert compare(TEX + r"% \cite{roe}")[1] == pytest.approx(0.75 + 0.25 * 6 / 7)
