@@ -79,7 +79,8 @@ class _Tune:
             self.field(token["field"][0], token["field"][2:].strip(), line)
         elif token["decoration"]:
             self.decorations.append(token[0])
-            self.sheet.dynamics += [token[0]] * bool(_DYNAMIC.fullmatch(token[0]))
+            if _DYNAMIC.fullmatch(token[0]):
+                self.sheet.dynamics.append(token[0])
         elif token["note"] or token["chord"]:
             self.decorate(self.note(token, line))
         else:
@@ -97,7 +98,8 @@ class _Tune:
         duration = (self.unit or Fraction(1, 8)) * lengths[0] * _multiple(token["length"] or "")
         if token["chord"] and (len(set(lengths)) > 1 or re.sub(_NOTE, "", token["chord"][1:-1]).strip()):
             self.decorations.append(token["chord"])
-        self.decorations += ["invisible"] * token[0].startswith("x")
+        if token[0].startswith("x"):
+            self.decorations.append("invisible")
         return self.sheet.note(self.voice, token[0], tones, duration, line)
 
     def decorate(self, event: Record) -> None:
@@ -120,7 +122,10 @@ def read_abc(text: str, sheet: Sheet) -> None:
         else:
             for token in [field] if field else _TOKEN.finditer(content):
                 try:
-                    tune.field(field[1], field[2].strip(), line) if field else tune.token(token, line)
+                    if field:
+                        tune.field(field[1], field[2].strip(), line)
+                    else:
+                        tune.token(token, line)
                 except (Music21Exception, ValueError, ArithmeticError, LookupError):
                     sheet.document.problem(f"{token[0][:80]} cannot be read", line)
             if tune.decorations:

@@ -42,7 +42,8 @@ def read_humdrum(text: str, sheet: Sheet) -> None:
         if content.startswith("!!"):
             sheet.document.comment(content.lstrip("!"), line)
             key, _, value = content.partition(":")
-            sheet.facts |= {_FACTS[key]: value.strip().lower()} if key in _FACTS else {}
+            if key in _FACTS:
+                sheet.facts[_FACTS[key]] = value.strip().lower()
         elif cells and not spines and all(cell.startswith("**") for cell in cells):
             for cell in cells:
                 voice = f"spine {len(sheet.document['voice']) + 1}"
@@ -71,13 +72,15 @@ def _add(sheet: Sheet, spine: Spine, cell: str, line: int) -> None:
     if notes and len(notes) == len(read):
         event = sheet.note(spine.voice, cell, [each for note in notes for each in note[0]], notes[0][1], line)
         for tones, duration, signifiers in notes:
-            if mark := signifiers + f" {duration}" * (duration != notes[0][1]):
+            mark = signifiers if duration == notes[0][1] else f"{signifiers} {duration}"
+            if mark:
                 sheet.mark(event, f"{tones[0].name}:{mark}" if tones and len(notes) > 1 else mark)
     elif is_data and spine.kind in ("**text", "**silbe"):
         sheet.syllable(spine.voice, cell, line)
     else:
         sheet.sign(spine.voice, cell, line)
-        sheet.dynamics += [cell] * (is_data and spine.kind == "**dynam")
+        if is_data and spine.kind == "**dynam":
+            sheet.dynamics.append(cell)
         if fact := re.match(r"\*(?:(k)\[|M\d)", cell):
             sheet.facts.setdefault("key" if fact[1] else "time", cell)
 

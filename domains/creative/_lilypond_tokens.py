@@ -27,7 +27,24 @@ class Token(NamedTuple):
     gap: str  # The white space before it.
 
 
-def tokens(text: str, document: Document) -> list[Token]:
+_END = Token("", "", 0, "\n")
+
+
+class Cursor:
+    def __init__(self, text: str, document: Document) -> None:
+        self._tokens, self._place = _tokens(text, document), 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        """0 is the next token, and -1 the one just taken."""
+        place = self._place + ahead
+        return self._tokens[place] if 0 <= place < len(self._tokens) else _END
+
+    def take(self) -> Token:
+        self._place += 1
+        return self.peek(-1)
+
+
+def _tokens(text: str, document: Document) -> list[Token]:
     plain = list(_plain_tokens(text, document))
     joined, place = [], 0
     while place < len(plain):

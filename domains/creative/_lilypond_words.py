@@ -1,7 +1,7 @@
 """LilyPond's vocabulary: note names in each language, and the commands that a reader must know."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 DYNAMIC = re.compile(r"\\(?:p{1,5}|f{1,5}|m[pf]|fp|sf{1,2}|sp{1,2}|[sr]fz|sfp|fz|n|cresc|decresc|dim|cr|decr|[<>!])")
 # Commands that hang on the note before them.
@@ -10,6 +10,16 @@ MARK = re.compile(
     r"|marcato|\w*mordent|noBeam|open|portato|\w*prall\w*|repeatTie|rest|segno|staccat\w+|st(?:art|op)\w+Span|stopped"
     r"|sustainO(?:n|ff)|tenuto|trill|(?:reverse)?turn)"
 )
+_SHORTHANDS = {
+    ".": "staccato",
+    "-": "tenuto",
+    ">": "accent",
+    "^": "marcato",
+    "+": "stopped",
+    "!": "staccatissimo",
+    "_": "portato",
+}
+ARTICULATIONS = {direction + sign: f"\\{name}" for direction in "-^_" for sign, name in _SHORTHANDS.items()}
 # Commands whose first argument may be a bare word, which is then no note and no syllable.
 TAKES_WORD = re.compile(
     r"\\(?:accidentalStyle|change|clef|context|hide|keepWithTag|language|lyricsto|new|omit|override|removeWithTag"
@@ -17,7 +27,7 @@ TAKES_WORD = re.compile(
 )
 PITCH_ARGUMENTS = {r"\key": 1, r"\transpose": 2, r"\transposition": 1, r"\octaveCheck": 1}
 LYRIC_MODES = (r"\lyricmode", r"\lyrics", r"\addlyrics", r"\lyricsto")
-SETTING_BLOCKS = (r"\header", r"\paper", r"\layout", r"\midi", r"\with")
+TOP_SETTINGS = (r"\header", r"\paper", r"\layout", r"\midi")
 SCORES = (r"\score", r"\book", r"\bookpart")
 
 _LETTERS = "c d e f g a b"
@@ -36,8 +46,14 @@ _LANGUAGES = {
 }
 
 
-@cache
-def _names(language: str) -> dict[str, tuple[int, float]]:
+NoteNames = dict[str, tuple[int, float]]
+
+
+@lru_cache(maxsize=32)
+def note_names(language: str) -> NoteNames:
+    """The step (C is 0) and alteration of each note name. A language that LilyPond lacks has none."""
+    if language not in _LANGUAGES:
+        return {}
     steps, sharps, flats = (part.split() for part in _LANGUAGES[language])
     endings = {"": 0.0, "x": 2.0, "ih": 0.5, "eh": -0.5, "isih": 1.5, "eseh": -1.5, "qs": 0.5, "qf": -0.5}
     for spellings, alter in ((sharps, 1), (flats, -1)):
@@ -48,8 +64,3 @@ def _names(language: str) -> dict[str, tuple[int, float]]:
     names |= {name[0] + name[2:]: pitch for name, pitch in names.items() if name.startswith(("aes", "ees"))}
     names |= {"ré" + name[2:]: pitch for name, pitch in names.items() if name.startswith("re")}
     return names | ({"b": (6, -1), "bes": (6, -2), "asas": (5, -2)} if "h" in steps else {})
-
-
-def note_names(language: str) -> dict[str, tuple[int, float]] | None:
-    """The step (C is 0) and alteration of each note name, if the language is one of LilyPond's."""
-    return _names(language) if language in _LANGUAGES else None

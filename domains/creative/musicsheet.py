@@ -1,6 +1,6 @@
 """Sheet music in LilyPond, MusicXML, ABC or Humdrum."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 
 from docrelay.scoring import (
@@ -72,26 +72,26 @@ def _paired_voices(seed: dict[str, Notes], candidate: dict[str, Notes]) -> list[
     return pairs
 
 
-def _best(whole: Sequence[Sequence[Hashable]], voices: Sequence[Sequence[Sequence[Hashable]]]) -> float:
+def _best(
+    seed: Notes, candidate: Notes, voices: list[tuple[Notes, Notes]], view: Callable[[Notes], Sequence[Hashable]]
+) -> float:
     """The better of all voices strung together and the mean over voices, weighted by length."""
-    sizes = [max(map(len, pair)) for pair in voices]
-    by_voice = sum(ratio(a, b) * size for (a, b), size in zip(voices, sizes, strict=True))
-    return max(ratio(whole[0], whole[1]), divide(by_voice, sum(sizes), empty=0.0))
+    sizes = [max(len(a), len(b)) for a, b in voices]
+    by_voice = sum(ratio(view(a), view(b)) * size for (a, b), size in zip(voices, sizes, strict=True))
+    return max(ratio(view(seed), view(candidate)), divide(by_voice, sum(sizes), empty=0.0))
 
 
 def formula(seed: Document, candidate: Document) -> Components:
     ours: Sheet = seed.extra["sheet"]
     theirs: Sheet = candidate.extra["sheet"]
     pairs = _paired_voices(ours.voices, theirs.voices)
-    whole = [[note for notes in side.voices.values() for note in notes] for side in (ours, theirs)]
-    pitch, rhythm = (
-        _best(list(map(view, whole)), [(view(a), view(b)) for a, b in pairs]) for view in (_pitches, _lengths)
-    )
+    before, after = ([note for notes in side.voices.values() for note in notes] for side in (ours, theirs))
     structure = [exact(ours.facts.get(fact), theirs.facts.get(fact)) for fact in ours.facts | theirs.facts]
-    structure += [proportion(len(ours.voices), len(theirs.voices))] * bool(ours.voices or theirs.voices)
+    if ours.voices or theirs.voices:
+        structure.append(proportion(len(ours.voices), len(theirs.voices)))
     return weighted(
-        note_sequence_score=(0.35, pitch),
-        rhythm_score=(0.25, rhythm),
+        note_sequence_score=(0.35, _best(before, after, pairs, _pitches)),
+        rhythm_score=(0.25, _best(before, after, pairs, _lengths)),
         dynamics_score=(0.15, ratio(ours.dynamics, theirs.dynamics)),
         lyrics_score=(0.15, ratio(ours.syllables, theirs.syllables)),
         structural_score=(0.10, mean(structure)),

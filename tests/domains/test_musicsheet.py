@@ -65,3 +65,11 @@ def test_an_entity_in_musicxml_is_not_followed(tmp_path):
     (title := tmp_path / "title.txt").write_text("Air")
     declared = f'<!DOCTYPE score-partwise [<!ENTITY title SYSTEM "{title.as_uri()}">]>' + XML.replace("Air", "&title;")
     assert "setting work/work-title: value Air -> &title;" in damage("musicsheet", "a.musicxml", XML, declared)
+
+
+def test_shorthands_and_a_space_before_a_duration_are_free():
+    seed = "tune = { c4-. d8^> <c e>2 }"
+    assert damage("musicsheet", "a.ly", seed, r"tune = { c 4\staccato d8^\accent <c e> 2 }") == []
+    assert damage("musicsheet", "a.ly", seed, seed.replace("^>", "_>")) == [
+        r"event d8 in tune: marks ^\accent -> _\accent"
+    ]
