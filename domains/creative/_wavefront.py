@@ -10,6 +10,7 @@ from docrelay.scoring import Document, Record, numbered, plain_number
 POINTS = {"v": "vertex", "vt": "texture point", "vn": "normal"}
 _SHAPES = {"f": "face", "l": "line", "p": "points"}
 _CORNER = re.compile(r"([+-]?[0-9]{1,9})(?:/([+-]?[0-9]{1,9})?(?:/([+-]?[0-9]{1,9})?)?)?")
+_STRAY = re.compile(r"[^\w\s/+.-]")
 _DEFAULTS = {"v": (3, "1"), "vt": (2, "0")}  # A last coordinate that need not be written.
 
 Corner = tuple[int | None, ...]  # Places from 0 among the vertices, texture points and normals.
@@ -97,11 +98,12 @@ def _add_point(document: Document, keyword: str, value: str, line: int) -> None:
 
 def _corners(document: Document, value: str, earlier: list[int], line: int) -> list[Corner]:
     """Indices count from the start of their own file or, if negative, back from their line."""
-    found = [_CORNER.fullmatch(corner) for corner in value.replace(",", " ").split()]
+    indices = _STRAY.sub(" ", value)
+    found = [_CORNER.fullmatch(corner) for corner in indices.split()]
     if not all(found):
         return []
-    if "," in value:
-        document.problem("commas between corners", line)
+    if indices != value:
+        document.problem("stray characters between corners", line)
     sizes = [len(document[kind]) for kind in POINTS.values()]
     return [
         tuple(

@@ -62,7 +62,8 @@ def _describe_faces(document: Document) -> None:
         corners = [tuple(map(_point, points, corner)) for corner in places]
         columns = zip(*(_from_least(corners) if kind == "face" else corners), strict=True)
         face.fields |= {name: " ".join(ends) for name, ends in zip(_CORNER_FIELDS, columns, strict=True) if any(ends)}
-        face.fields |= {"kind": kind} if kind != "face" else {}
+        if kind != "face":
+            face.fields["kind"] = kind
         face.label = f"of {face['group'] or face['object'] or 'the model'}"
 
 
@@ -171,7 +172,7 @@ def _material_accuracy(a: Record, b: Record) -> float:
     for name in ("Ns", "Ni", "D"):
         if a[name] or b[name]:
             ours, theirs = _coordinates(a[name])[0], _coordinates(b[name])[0]
-            off = abs(ours - theirs) / max(abs(ours), abs(theirs), 1) * (abs(ours - theirs) >= 0.01)
+            off = abs(ours - theirs) / max(abs(ours), abs(theirs), 1) if abs(ours - theirs) >= 0.01 else 0.0
             parts.append(max(0.0, 1 - off) if a[name] and b[name] else 0.0)
     return mean(parts)
 

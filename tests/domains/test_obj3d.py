@@ -31,3 +31,9 @@ def test_a_renamed_group_is_one_fault():
 def test_commas_in_a_vertex_shift_no_face():
     slip = SEED.replace("v 1 0 0", "v 1, 0, 0")
     assert damage("obj3d", "a.obj", SEED, slip) == ["syntax fault commas between coordinates: invented"]
+
+
+def test_stray_characters_in_a_face_lose_no_corner():
+    slip = SEED.replace("f 1 3 4", "f (1, 3, 4);")
+    assert damage("obj3d", "a.obj", SEED, slip) == ["syntax fault stray characters between corners: invented"]
+    assert score("obj3d", "a.obj", SEED, slip) == pytest.approx(1)
