@@ -10,6 +10,7 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _HEADING = re.compile(r"#+ ?(CHARACTERS|SCENE|DIALOGUE)\b ?:? ?(.*)", re.IGNORECASE)
 _CAST = re.compile(r"[-*+•] ([^:]+):?(.*)")
 _SPEECH = re.compile(r"(\w[\w '.&,/-]{0,60}+)(\([^()]{0,300}\))? ?:(.*)")
+_SMALL_LETTERS = re.compile(r" and |\bMa?c(?=[A-Z])")  # All that a name in capitals may hold.
 _LABELLED = re.compile(r"(\()?(SD ?\d+|stage direction): ?(.*)", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\) ?")
 _PUNCTUATION = re.compile(r"[^\w\s]")
@@ -63,7 +64,7 @@ def _unwrapped(block: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 def _speech(paragraph: str) -> re.Match[str] | None:
     found = _SPEECH.match(paragraph)
-    return found if found and found[1].replace(" and ", " ").isupper() else None
+    return found if found and _SMALL_LETTERS.sub("", found[1]).isupper() else None
 
 
 def _add_dialogue(document: Document, paragraph: str, line: int, *, in_play: bool) -> None:
@@ -115,8 +116,8 @@ DOMAIN = Domain(
     formula=formula,
     scored_by="0.45 speeches (speaker and first 80 characters) + 0.20 cast + 0.20 stage directions + 0.15 whole text.",
     departures=(
-        "Wrapped lines are joined, and headings of any level are read.",
-        "A name may hold full stops, digits, hyphens and accents, and a cast line needs no description.",
+        "Wrapped lines are joined, headings of any level are read, and a speech counts under any heading or none.",
+        "A name may hold full stops, digits, hyphens, accents and `Mc`, and a cast line needs no description.",
         "The two character ratios come from the longest common subsequence, which can be higher.",
     ),
 )

@@ -40,3 +40,10 @@ def test_a_speech_matches_whole_or_not_at_all():
 def test_a_label_left_on_a_direction_costs_only_that_direction():
     labelled = SEED.replace("(A bell", "SD1: (A bell")
     assert damage("screenplay", "a.txt", SEED, labelled) == ["passage of stage direction: label (none) -> SD1"]
+
+
+def test_a_name_may_begin_with_mc():
+    seed = SEED.replace("JO", "McGEE")
+    assert damage("screenplay", "a.txt", seed, seed.replace("always", "never")) == [
+        "passage of McGEE: speech It is always the oven. -> It is never the oven."
+    ]
