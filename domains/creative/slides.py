@@ -29,11 +29,12 @@ _NUMBER = r" ?([+-]?[0-9]{1,9}(?:\.[0-9]{1,20})?) ?"
 _POSITION = re.compile(rf"(\[ ?)?@ ?\({_NUMBER},{_NUMBER}\)(?: ?\|{_NUMBER}pt)?(?(1) ?\])")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n((?:(?!##).*\n)*?)---[ \t]*(?:\n|$)")
 _NOTES = re.compile(r":{3,} ?(?:\{ ?\.notes ?\}|notes)", re.IGNORECASE)
-_TITLE = re.compile(r"#{1,2}(?: (.*)|$)")
+_BULLETS = ("-", "*", "+", "•")
+# An indented line of plain words carries on a bullet that has no position yet.
+_WRAPPED = re.compile(r"^[ \t]*+[-*+•] .*+(?:(?<!\])\n[ \t]++(?![-*+•] |\[[A-Z]|[|#:]|\d+[.)] )\S.*+)++", re.MULTILINE)
 _UNTITLED = re.compile(r"slide \d+", re.IGNORECASE)
 _RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
 _KINDS = {
-    "bullet": re.compile(r"[-*+•](?: |$)(.*)"),
     "image": re.compile(r"\[IMAGE: ?(.*)\]", re.IGNORECASE),
     "chart": re.compile(r"\[CHART: ?(.*)\]", re.IGNORECASE),
     "table": re.compile(r"\[TABLE([^\]]*)\]", re.IGNORECASE),
@@ -55,19 +56,23 @@ def parse(files: Files, document: Document) -> None:
     for text in files.values():
         slide = ""
         indents: list[int] = []
-        for line, indent, content in _lines(_take_front_matter(text, document), document):
-            if title := _TITLE.match(content):
-                slide, indents = _POSITION.sub("", title[1] or "").strip() or "untitled", []
-                _add(document, "title", title[1] or "", slide, line)
+        body = _take_front_matter(text, document)
+        has_titles = re.search("^ *## ", body, re.MULTILINE)
+        for line, indent, content in _lines(_WRAPPED.sub(_unwrap, body), document):
+            first, _, rest = content.partition(" ")
+            if first == "##" or (first == "#" and (not has_titles or _POSITION.search(rest))):
+                slide, indents = _POSITION.sub("", rest).strip() or "untitled", []
+                _add(document, "title", rest, slide, line)
             elif not slide:
                 document.unread(content, line)
             elif notes := _NOTES.match(content):
                 _add(document, "notes", content[notes.end() :], slide, line)
             elif _RULE.fullmatch(content):
                 _add(document, "rule", re.sub("-+", "-", content.replace(" ", "")), slide, line)
-            elif content.startswith("-") or content[:2] in ("* ", "+ ", "• "):
+            elif first in _BULLETS:
                 indents = [*(outer for outer in indents if outer < indent), indent]
-                _add(document, "", content, slide, line, level=max(len(indents) - 1, min(indent // 2, 1)))
+                # An indented bullet is a nested one even with none above it.
+                _add(document, "bullet", rest, slide, line, level=max(len(indents) - 1, int(indent >= 2)))
             else:
                 _add(document, "", content, slide, line)
 
@@ -84,6 +89,11 @@ def _take_front_matter(text: str, document: Document) -> str:
         else:
             document.unread(content, line)
     return "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def _unwrap(bullet: re.Match[str]) -> str:
+    """On one line, with blank ones after it so that lines keep their numbers."""
+    return bullet[0].replace("\n", " ") + "\n" * bullet[0].count("\n")
 
 
 def _lines(text: str, document: Document) -> Iterator[tuple[int, int, str]]:
@@ -168,9 +178,8 @@ def _positioned(document: Document) -> dict[tuple[str, str], Element]:
 
 
 def formula(seed: Document, candidate: Document) -> Components:
-    titles, images = (
-        [list(map(_text, _elements(side, kind))) for side in (seed, candidate)] for kind in ("title", "image")
-    )
+    titles = [list(map(_text, _elements(side, "title"))) for side in (seed, candidate)]
+    images = [list(map(_text, _elements(side, "image"))) for side in (seed, candidate)]
     named = [[title for title in side if not _UNTITLED.fullmatch(title)] for side in titles]
     ours, theirs = _elements(seed, *_TEXT_KINDS), _elements(candidate, *_TEXT_KINDS)
     pairs = by_assignment(ours, theirs, _similarities, identity=tuple)
@@ -204,7 +213,8 @@ DOMAIN = Domain(
     formula=formula,
     scored_by="0.20 titles + 0.10 their order + 0.40 text + 0.075 images + 0.075 their order + 0.15 positions.",
     departures=(
-        "Positions may hold spaces and decimals, bullets may start with `*` or `+`, and titles with one `#`.",
+        "Positions may hold spaces and decimals, and bullets may wrap and start with `*` or `+`.",
+        "One `#` starts a slide too, if the line has a position or the deck has no `##`.",
         "Identical elements pair first.",
     ),
 )

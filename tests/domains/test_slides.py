@@ -40,3 +40,13 @@ def test_a_shifted_bullet_costs_content_and_position():
 
 def test_unclosed_notes_end_with_their_slide():
     assert damage("slides", "a.md", SEED, SEED.replace(":::\n", "")) == ["syntax fault notes are not closed: invented"]
+
+
+def test_a_bullet_may_wrap():
+    assert damage("slides", "a.md", SEED, SEED.replace("Feed syrup", "Feed\n  syrup")) == []
+
+
+def test_one_hash_starts_a_slide_only_where_it_cannot_be_text():
+    assert damage("slides", "a.md", SEED, SEED.replace("## Spring", "# Spring")) == []
+    assert damage("slides", "a.md", "## Bees", "# Bees") == []
+    assert score("slides", "a.md", SEED, SEED + "# of hives\n") == pytest.approx(1)
