@@ -35,7 +35,8 @@ def parse(files: Files, document: Document) -> None:
         lines = [line.strip() for line in text.split("\n")]
         times = {n: found for n, line in enumerate(lines) if (found := _TIMES.match(line))}
         # A cue begins at its number, if it has one. The numbers themselves only count the cues.
-        bounds = [*((n - (n > 0 and lines[n - 1].isdigit()), n) for n in times), (len(lines), 0)]
+        counted = {n + 1 for n, line in enumerate(lines) if line.removesuffix(".").isdigit()}
+        bounds = [*((n - 1 if n in counted else n, n) for n in times), (len(lines), 0)]
         for n, line in enumerate(lines[: bounds[0][0]], 1):
             document.unread(line, n)
         for (first, n), (following, _) in pairwise(bounds):

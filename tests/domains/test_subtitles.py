@@ -36,3 +36,7 @@ def test_timing_is_a_quotient_of_absolute_times():
 
 def test_a_sentence_before_the_first_cue_costs_only_itself():
     assert damage("subtitles", "a.srt", SEED, "Here you are.\n\n" + SEED) == ["unread text Here you are.: invented"]
+
+
+def test_a_cue_number_may_end_in_a_full_stop():
+    assert damage("subtitles", "a.srt", SEED, SEED.replace("\n2\n", "\n2.\n")) == []
