@@ -12,7 +12,10 @@ _TOKEN = re.compile(rf"{_NUMBER}|[^\s,]")
 _QUANTITY = re.compile(rf"({_NUMBER})(?:px)?|([A-Za-z]+|[^\s,])")
 _ARC = re.compile(r"[\s,]*+".join(["", *[f"((?>{_NUMBER}))"] * 3, "([01])", "([01])", *[f"((?>{_NUMBER}))"] * 2]))
 _COMMAND = re.compile(r"([MmZzLlHhVvCcSsQqTtAa])")
-_RGB = re.compile(r"rgb\( ?([0-9]{1,3})[, ]+([0-9]{1,3})[, ]+([0-9]{1,3}) ?\)")
+_CHANNEL = r"([0-9]{1,3}(?:\.[0-9]{1,20})?%?)"
+_RGB = re.compile(rf"rgb\( ?{_CHANNEL}[, ]+{_CHANNEL}[, ]+{_CHANNEL} ?\)")
+_LINK = re.compile(r"""url\( ?(["']?)([^\s"'()]*+)\1 ?\)""")
+_RULE_BODY = re.compile(r" ?\{([^{}]*+)\} ?")
 _DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|\([^()]*\)|[^;])++""")
 _ARGUMENTS = {"M": 2, "L": 2, "T": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "A": 7}
 _COLOURS = {"fill", "stroke", "color", "stop-color", "flood-color", "lighting-color"}
@@ -24,6 +27,7 @@ _GEOMETRY = re.compile(
 
 @lru_cache(maxsize=4096)
 def spell(name: str, value: str) -> str:
+    value = _LINK.sub(r"url(\2)", value)
     if name in _COLOURS:
         return colour(value)
     if name == "d":
@@ -39,11 +43,23 @@ def spell(name: str, value: str) -> str:
 def colour(value: str) -> str:
     lower = value.lower()
     if found := _RGB.fullmatch(lower):
-        return "#" + "".join(f"{min(int(part), 255):02x}" for part in found.groups())
+        return "#" + "".join(f"{_channel(part):02x}" for part in found.groups())
     try:
         return str(webcolors.normalize_hex(lower) if lower.startswith("#") else webcolors.name_to_hex(lower))
     except ValueError:
         return lower if lower.isalpha() else value
+
+
+def _channel(text: str) -> int:
+    return min(255, round(float(text[:-1]) * 255 / 100 if text.endswith("%") else float(text)))
+
+
+def style_sheet(text: str) -> str:
+    def body(rule: re.Match[str]) -> str:
+        styles = "; ".join(f"{name}: {spell(name, value)}" for name, value in declarations(rule[1]).items())
+        return f" {{ {styles} }} "
+
+    return squeeze(_RULE_BODY.sub(body, text).replace(",", ", "))
 
 
 def declarations(style: str) -> dict[str, str]:

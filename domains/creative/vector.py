@@ -21,7 +21,7 @@ from docrelay.scoring import (
     squeeze,
 )
 from docrelay.scoring.pairing import text_matrix
-from domains.creative._svg_values import colour, declarations, spell
+from domains.creative._svg_values import colour, declarations, spell, style_sheet
 from domains.readers.xml import HEADER, Node, Vocabulary, read_xml
 
 _SVG = Vocabulary()
@@ -53,7 +53,7 @@ def _add(document: Document, node: Node, depth: int, owner: str) -> None:
     whole = node.name in _OPAQUE
     fields = _SVG.fields(node, () if whole else {child.name for child in node.children})
     if text := fields.pop("(text)", ""):
-        fields["text"] = text if whole else _mixed_text(node)
+        fields["text"] = text if whole else _own_text(node)
     if "@xlink:href" in fields and "@href" not in fields:
         fields["@href"] = fields.pop("@xlink:href")
     # A style wins over the attribute of the same name, which then stays under its `@`.
@@ -63,14 +63,17 @@ def _add(document: Document, node: Node, depth: int, owner: str) -> None:
         fields[name[1:]] = spell(name[1:], fields.pop(name))
     fields |= {f"style {name}" if name in fields else name: value for name, value in styled.items()}
     key = f"{node.name} #{node['id']}" if node["id"] else node.name
-    label = key if node["id"] or not (text or owner) else f"{node.name} {text[:40] or f'in #{owner}'}"
+    whereabouts = text[:40] or (f"in #{owner}" if owner else "")
+    label = key if node["id"] else f"{node.name} {whereabouts}".strip()
     document.add("element", key, fields | {"(depth)": str(depth)}, node.line, label=label)
     for child in [] if whole else node.children:
         _add(document, child, depth + 1, node["id"] or owner)
 
 
-def _mixed_text(node: Node) -> str:
-    return squeeze(node.lead + "".join(f"<{child.name}>{child.tail}" for child in node.children))
+def _own_text(node: Node) -> str:
+    """With a mark where each child stands in it."""
+    text = squeeze(node.lead + "".join(f"<{child.name}>{child.tail}" for child in node.children))
+    return style_sheet(text) if node.name == "style" else text
 
 
 def _key(node: Node) -> tuple[str, ...]:
@@ -146,7 +149,9 @@ def _canvas(name: str, ours: str, theirs: str) -> float:
     if ours == theirs or name == "viewBox":
         return ratio(ours, theirs)
     a, b = (number(size.rstrip(ascii_lowercase + "%")) for size in (ours, theirs))
-    return 0.0 if a is None or b is None else 1.0 if abs(a - b) < 1 else 0.8 * (proportion(a, b) > 0.95)
+    if a is None or b is None:
+        return 0.0
+    return 1.0 if abs(a - b) < 1 else banded(1 - proportion(a, b), {0.05: 0.8})
 
 
 def formula(seed: Document, candidate: Document) -> Components:

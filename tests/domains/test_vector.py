@@ -29,3 +29,10 @@ def test_a_shape_cannot_leave_its_group_unseen():
 
 def test_the_only_paint_being_wrong_halves_what_is_under_the_root():
     assert score("vector", "a.svg", SEED, SEED.replace("#000000", "red")) == pytest.approx(0.5**0.5)
+
+
+def test_the_spelling_of_a_style_sheet_is_free():
+    seed = "<svg><style>.a,.b{fill:#F00;stroke:url(#g)}</style></svg>"
+    tidy = "<svg><style>\n.a, .b {\n fill: rgb(100%, 0%, 0%);\n stroke: url('#g');\n}\n</style></svg>"
+    assert damage("vector", "a.svg", seed, tidy) == []
+    assert len(damage("vector", "a.svg", seed, seed.replace("F00", "0F0"))) == 1
