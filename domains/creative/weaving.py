@@ -1,6 +1,7 @@
 """Handweaving drafts in WIF."""
 
 import re
+from collections import Counter
 from math import dist, sqrt
 
 from docrelay.scoring import (
@@ -17,7 +18,7 @@ from docrelay.scoring import (
     weighted,
 )
 
-_SECTION = re.compile(r"\[([^\]]*)\]\s*(?:;(.*))?")
+_SECTION = re.compile(r"\[([^\]=]*+)(\]?)\s*(?:;(.*))?")
 _WHOLE = re.compile(r"[0-9]{1,9}")
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), "true") | dict.fromkeys(("false", "no", "off", "0"), "false")
 # What each numbered section says, and about what.
@@ -43,6 +44,7 @@ Sections = dict[str, dict[str, tuple[str, int]]]
 
 
 def parse(files: Files, document: Document) -> None:
+    document.extra["repeats"] = Counter()
     sections: Sections = {}
     for text in files.values():
         _read(text, sections, document)
@@ -71,7 +73,9 @@ def _read(text: str, sections: Sections, document: Document) -> None:
         key, equals, value = content.partition("=")
         if header := _SECTION.fullmatch(content):
             sections.setdefault(section := squeeze(header[1]).lower(), {})
-            document.comment(header[2] or "", line)
+            document.comment(header[3] or "", line)
+            if not header[2]:
+                document.problem(f"[{section.upper()} lacks its bracket", line)
         elif content.startswith(";"):
             document.comment(content[1:], line)
         elif section is None or not equals:
@@ -82,12 +86,14 @@ def _read(text: str, sections: Sections, document: Document) -> None:
                 value, _, remark = value.partition(";")
                 document.comment(remark, line)
             value = _spell(section, key, squeeze(value))
+            first = sections[section].setdefault(key, (value, line))[0]
             if (section, key) in seen:
+                document.extra["repeats"][section] += 1
+            if value != first:
+                document.unread(f"[{section.upper()}] {key}={value}", line)
+            elif (section, key) in seen:
                 document.problem(f"[{section.upper()}] {key} is given twice", line)
-                document.extra.setdefault("repeats", []).append(section)
             seen.add((section, key))
-            if sections[section].setdefault(key, (value, line))[0] != value:
-                document.unread(content, line)
 
 
 def _spell(section: str, key: str, value: str) -> str:
@@ -97,7 +103,7 @@ def _spell(section: str, key: str, value: str) -> str:
         return value
     parts = [plain_number(part.strip().lower()) for part in value.split(",")]
     if section in ("threading", "treadling", "liftplan", "tieup"):
-        parts.sort(key=lambda part: (len(part), part))
+        parts = sorted(filter(None, parts), key=lambda part: (len(part), part))
     return ",".join(parts)
 
 
@@ -110,8 +116,7 @@ def formula(seed: Document, candidate: Document) -> Components:
     def share(section: str) -> float:
         ours, theirs = seed.extra.get(section, {}), candidate.extra.get(section, {})
         alike = _closeness if section == "color table" else str.__eq__
-        before, after = (side.extra.get("repeats", []).count(section) for side in (seed, candidate))
-        entries = len(ours | theirs) + max(0, after - before)
+        entries = len(ours | theirs) + max(0, candidate.extra["repeats"][section] - seed.extra["repeats"][section])
         return divide(sum(alike(ours[key], theirs[key]) for key in ours if key in theirs), entries)
 
     coverage = mean(

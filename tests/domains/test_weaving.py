@@ -37,3 +37,10 @@ def test_a_repeated_line_is_one_entry_too_many():
     repeated = SEED.replace("3=3\n", "3=3\n3=3\n")
     assert damage("weaving", "a.wif", SEED, repeated) == ["syntax fault [THREADING] 3 is given twice: invented"]
     assert score("weaving", "a.wif", SEED, repeated) == pytest.approx(0.7 + 0.3 * 4 / 5)
+
+
+def test_a_second_value_and_a_lost_bracket_are_one_fault_each():
+    assert damage("weaving", "a.wif", SEED, SEED.replace("3=3\n", "3=3\n3=4\n").replace("PLAN]", "PLAN")) == [
+        "unread text [THREADING] 3=4: invented",
+        "syntax fault [LIFTPLAN lacks its bracket: invented",
+    ]
