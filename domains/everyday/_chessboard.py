@@ -63,12 +63,14 @@ class Board:
         if len(meant) != 1:
             return None
         origin = meant[0]
-        capture = "x" * (target in self.pieces if kind else origin[0] != target[0])
-        start = kind + _hint(origin, legal) if kind else _name(origin)[0] * len(capture)
+        if kind:
+            start = kind + _hint(origin, legal) + ("x" if target in self.pieces else "")
+        else:
+            start = f"{file}x" if origin[0] != target[0] else ""
         self._finish(self._after(origin, target, promotion), origin, target)
         if not kind and abs(origin[1] - target[1]) == 2:
             self.passed = (origin[0], (origin[1] + target[1]) // 2)
-        return _name(origin) + to + promotion, start + capture + to + f"={promotion}" * bool(promotion)
+        return _name(origin) + to + promotion, start + to + (f"={promotion}" if promotion else "")
 
     def _castle(self, text: str) -> tuple[str, str] | None:
         y = 0 if self.white else 7
@@ -105,11 +107,14 @@ class Board:
 
     def _pawns(self, to: Square, capturing: bool) -> Iterator[Square]:
         (x, y), back = to, -1 if self.white else 1
-        if capturing:
-            squares = [(x - 1, y + back), (x + 1, y + back)] * (to in self.pieces or to == self.passed)
+        if capturing and (to in self.pieces or to == self.passed):
+            squares = [(x - 1, y + back), (x + 1, y + back)]
+        elif capturing or to in self.pieces:
+            squares = []
+        elif y == (3 if self.white else 4) and (x, y + back) not in self.pieces:
+            squares = [(x, y + 2 * back)]
         else:
-            double = y == (3 if self.white else 4) and (x, y + back) not in self.pieces
-            squares = [(x, y + back * (1 + double))] * (to not in self.pieces)
+            squares = [(x, y + back)]
         return (square for square in squares if self.pieces.get(square) == _coloured("P", self.white))
 
     def _after(self, origin: Square, target: Square, promotion: str) -> dict[Square, str]:

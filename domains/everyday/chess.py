@@ -26,14 +26,16 @@ _TOKEN = re.compile(
     r"""\[\ *(?P<tag>\w+)\s+"(?P<value>[^\n]{0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
     | (?P<result>1-0|0-1|1/2-1/2|½-½|\*) | (?P<castling>[O0]-[O0](?:-[O0])?)[+\#]?
     | \d+\.+ | \d{1,3}(?=\ +[KQRBNOa-h][a-h1-8x-]) | \.+ | … | e\.p\.
-    | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|--|Z0)(?:=?(?P<promotion>[QRBN]))?(?:\+\+?(?![-=/])|\#)?(?!\w)
-    | (?P<glyph>\$\d+|[!?]{1,2}|\+/?-|-/?\+|\+/?=|=/?\+|[=∞⩲⩱±∓]) | (?P<bracket>[()]) | (?P<other>[^\s(){]+)""",
+    | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|--|Z0)(?:=?(?P<promotion>[QRBNqrbn]))?(?:\+\+?(?![-=/])|\#)?(?!\w)
+    | (?P<glyph>\$\d+|[!?]{1,2}|\+/?-|-/?\+|\+/?=|=/?\+|[=∞⩲⩱±∓]) | (?P<bracket>[()])
+    | (?P<other>^\[\w+\ [^]\n]{0,200}\]? | [^\s(){]+)""",
     re.VERBOSE | re.MULTILINE,
 )
 _COMMAND = re.compile(r"\[%(\w+)\s++([^\][]*)\]")
 _GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!", "$10": "=", "$13": "∞"}
 _GLYPHS |= {"$14": "⩲", "+=": "⩲", "+/=": "⩲", "$15": "⩱", "=+": "⩱", "=/+": "⩱"}
 _GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "$19": "-+"}
+_UNKNOWN = ("?", "????.??.??")  # What programs write for a tag that was left out.
 _FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
 _ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
 _SCORED_TAGS = (*_ROSTER, "WhiteElo", "BlackElo", "ECO", "Opening", "UTCDate")
@@ -85,7 +87,7 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
     elif token["castling"]:
         _add_ply(document, game, token["castling"].replace("0", "O"), line)
     elif token["move"]:
-        promotion = f"={token['promotion']}" if token["promotion"] else ""
+        promotion = f"={token['promotion'].upper()}" if token["promotion"] else ""
         _add_ply(document, game, token["move"].replace("Z0", "--") + promotion, line)
     elif token["glyph"] and last:
         game.note(last, "glyph", _GLYPHS.get(token["glyph"], token["glyph"]))
@@ -101,27 +103,33 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
     elif token["bracket"] == ")" and len(game.lines) > 1:
         game.lines.pop()
     elif token["result"]:
-        result = document.add("result", "", {"result": token["result"].replace("½", "1/2")}, line)
-        game.result = result["result"] if len(game.lines) < 2 else ""
+        result = token["result"].replace("½", "1/2")
+        document.add("result", "of the game", {"score": result}, line)
+        game.result = result if len(game.lines) < 2 else ""
     else:
         document.unread(token[0], line)
 
 
 def _add_ply(document: Document, game: Game, text: str, line: int) -> None:
     if not game.lines:
-        turn = _FEN_TURN.match(fen := game.tags.get("FEN") or START)
-        game.lines.append(Line(set_up(fen), 2 * int(turn[2] or 1) - 1 - (turn[1] == "w") if turn else 0))
+        fen = game.tags.get("FEN") or START
+        game.lines.append(Line(set_up(fen), _plies_before(fen)))
     current, depth = game.lines[-1], len(game.lines) - 1
     played = play(current.board, text) if current.board else None
-    label = f"{current.count // 2 + 1}{'...' if current.count % 2 else '.'} {text}" + " in a variation" * bool(depth)
+    move, black = divmod(current.count, 2)
+    label = f"{move + 1}{'...' if black else '.'} {text}{' in a variation' if depth else ''}"
     if current.board and not played and game.tags.get("Variant", "").lower() in ("", "standard", "from position"):
         document.problem(f"{label} is illegal or ambiguous", line)
-    fields = {"depth": str(depth or "")}
-    ply = document.add("ply", played.notation if played else text, fields, line, data=played and played.squares)
-    ply.label = label
-    game.lines[-1] = Line(played.board if played else None, current.count + 1, ply, current.board)
+    board, squares, notation = played or (None, "", text)
+    ply = document.add("ply", notation, {"depth": str(depth or "")}, line, data=squares, label=label)
+    game.lines[-1] = Line(board, current.count + 1, ply, current.board)
     if played and not depth:
         game.plies.append(ply)
+
+
+def _plies_before(fen: str) -> int:
+    turn = _FEN_TURN.match(fen)
+    return 2 * (int(turn[2] or 1) - 1) + (turn[1] == "b") if turn else 0
 
 
 def _add_comment(document: Document, game: Game, ply: Record | None, text: str, line: int) -> None:
@@ -129,24 +137,37 @@ def _add_comment(document: Document, game: Game, ply: Record | None, text: str, 
         document.comment(text, line)
         return
     for name, value in _COMMAND.findall(text):
-        game.note(ply, f"%{name}", ",".join(plain_number(squeeze(part)) for part in value.split(",")))
+        game.note(ply, f"%{name}", _argument(name, squeeze(value)))
     game.note(ply, "comment", squeeze(_COMMAND.sub(" ", text)))
+
+
+def _argument(command: str, value: str) -> str:
+    if command in ("clk", "emt"):
+        return ":".join(plain_number(part).zfill(2) for part in value.split(":"))
+    parts = [plain_number(part.strip()).replace("#+", "#") for part in value.split(",")]
+    return ",".join(sorted(parts) if command in ("cal", "csl") else parts)  # Arrows and squares have no order.
 
 
 def _finish(document: Document, game: Game) -> None:
     """Tags go in name order: their own order is free, yet none can pass to another game unseen."""
     for name, line, value in sorted(game.tag_lines):
-        document.add("tag", name, {"value": value}, line)
+        if value not in _UNKNOWN:
+            document.add("tag", name, {"value": value}, line)
     for (ply, name), texts in game.notes.items():
         ply.fields[name] = " ".join(sorted(texts) if name == "glyph" else texts)
     if len(game.lines) > 1:
         document.problem("a variation is not closed", game.lines[0].last.line if game.lines[0].last else None)
 
 
+def _evaluations(plies: list[Record]) -> list[float]:
+    values = (number(ply["%eval"].partition(",")[0]) for ply in plies)
+    return [value for value in values if value is not None]
+
+
 def _annotations(a: list[Record], b: list[Record]) -> float:
     if not a or not b:
         return exact(a, b)
-    ours, theirs = ([x for ply in side if (x := number(ply["%eval"].partition(",")[0])) is not None] for side in (a, b))
+    ours, theirs = _evaluations(a), _evaluations(b)
     equal = sum(abs(x - y) < 0.01 for x, y in zip(ours, theirs, strict=False))
     glyphs = ratio(*([frozenset(ply["glyph"].split()) for ply in side] for side in (a, b)))
     return 0.6 * divide(equal, max(len(ours), len(theirs))) + 0.4 * glyphs
@@ -154,7 +175,7 @@ def _annotations(a: list[Record], b: list[Record]) -> float:
 
 def _result(game: Game) -> str:
     tagged = game.tags.get("Result", "*").replace(" ", "")
-    return game.result or tagged if tagged == "*" else tagged
+    return game.result if tagged == "*" and game.result else tagged
 
 
 def formula(seed: Document, candidate: Document) -> Components:
@@ -176,7 +197,7 @@ DOMAIN = Domain(
     typical=("*.pgn",),
     lists={
         "ply": "the move with its glyphs, comments, evaluation and clock, in every game and variation; not its number",
-        "tag": "its value, and which game it heads",
+        "tag": "its value, unless that is unknown (`?`), and which game it heads",
         "result": "the token that ends a game",
     },
     ordered=("ply", "tag", "result"),
@@ -185,6 +206,7 @@ DOMAIN = Domain(
     scored_by="For the first game: 0.70 legal main line + 0.10 evaluations and glyphs + 0.10 tags + 0.10 result.",
     departures=(
         "A heading before the tags or a blank line among the moves does not end the game.",
+        "An illegal move in a variation does not end the main line.",
         "The board knows standard chess only: a variant is scored as far as its moves are legal there.",
     ),
 )

@@ -43,3 +43,10 @@ def test_what_is_left_open_is_a_fault(end, what):
     assert damage("chess", "a.pgn", f"1. e4 {end}", f"1. e4 {end[:-1]}") == [
         f"syntax fault a {what} is not closed: invented"
     ]
+
+
+def test_unknown_tags_and_the_spelling_of_commands_are_free():
+    seed = '[FEN "8/P7/8/8/8/8/k7/7K w - - 0 40"]\n40. a8=Q { [%clk 0:03:00] [%csl Ga1,Rb2] } *'
+    rewritten = '[Site "?"]\n' + seed.replace("=Q", "q").replace("0:03", "00:03").replace("Ga1,Rb2", "Rb2,Ga1")
+    assert damage("chess", "a.pgn", seed, rewritten) == []
+    assert damage("chess", "a.pgn", seed, seed.replace("*", "1-0")) == ["result of the game: score * -> 1-0"]
