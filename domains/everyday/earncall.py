@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docrelay.scoring import Components, Document, Domain, Files, divide, mean, ratio, weighted
-from domains.everyday._plain_text import is_rule, plain, unwrapped
+from domains.everyday._plain_text import is_rule, plain, unbulleted
+from domains.readers.prose import unwrapped
 
 # A name, and perhaps a role or firm after a comma, dash or bracket.
 _LABEL = re.compile(r"(([^\W\d_][\w.' -]{0,60}?)(?:(?:, | [-–—]+ | ?[(\[])(?:[^:]|:\d){1,100}?)?) ?:(?!\d|//) ?(.*)")
@@ -37,13 +38,16 @@ def parse(files: Files, document: Document) -> None:
 
 def _starts(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """In the middle of a wrapped sentence, only a name that also opens a turn elsewhere is a speaker."""
-    labels = {n: found for n, line in enumerate(lines) if (found := _LABEL.match(line)) and _is_name(found)}
+    matches = enumerate(_LABEL.match(unbulleted(line)) for line in lines)
+    labels = {n: label for n, label in matches if label and _is_name(label)}
     sure = {label[1] for n, label in labels.items() if not (n and _runs_on(lines[n - 1]))}
     return ((n, label) for n, label in labels.items() if label[1] in sure)
 
 
 def _is_name(label: re.Match[str]) -> bool:
     name, role = _WORD.findall(label[2]), _WORD.findall(label[1][len(label[2]) :])
+    if len(name) == 2 and not role:  # Transcribers also write `Unidentified analyst`.
+        return not name[0].islower()
     words = [word for word in name if word not in _PARTICLES] + [word for word in role if word not in _SMALL_WORDS]
     return len(name) <= 6 and not name[-1].islower() and not any(word[0].islower() for word in words)
 
@@ -57,10 +61,6 @@ def _add_turn(document: Document, turn: Turn, line: int | None) -> None:
     document.add("turn", opening, turn._asdict(), line, data=turn, label=f'of {turn.speaker} "{opening}"')
 
 
-def _speakers(document: Document) -> dict[str, str]:
-    return {turn.speaker.casefold(): turn.speaker for turn in document.data("turn")}
-
-
 def _before_colons(document: Document) -> set[str]:
     """The last few words before each colon inside a turn."""
     clauses = (clause.rsplit(" ", 6)[-6:] for turn in document.data("turn") for clause in turn.text.split(":")[:-1])
@@ -69,25 +69,28 @@ def _before_colons(document: Document) -> set[str]:
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """Names take the seed's capitals, and a `Guidance:` that wrapping brought to the margin is no speaker."""
-    speakers = seed.view(_speakers)
+    names = dict.fromkeys(turn.speaker for turn in seed.data("turn"))
+    speakers = {name.casefold(): name for name in names}
     turns: list[tuple[str, list[str], int | None]] = []
     for record in candidate.lists.pop("turn", []):
         speaker, text = record.data
         if turns and speaker.casefold() not in speakers and speaker in seed.view(_before_colons):
             turns[-1][1].extend([f"{speaker}:", text])
         else:
-            turns.append((speakers.get(speaker.casefold(), speaker), [text], record.line))
+            name = speaker if speaker in names else speakers.get(speaker.casefold(), speaker)
+            turns.append((name, [text], record.line))
     for speaker, texts, line in turns:
-        _add_turn(candidate, Turn(speaker, " ".join(filter(None, texts))), line)
+        _add_turn(candidate, Turn(speaker, unwrapped(texts)), line)
 
 
 def _by_count(document: Document) -> dict[tuple[str, int], str]:
     """Each text under its speaker and the number of turns that speaker has had."""
     counts: Counter[str] = Counter()
     texts = {}
-    for speaker, text in document.data("turn"):
+    for turn in document.data("turn"):
+        speaker = turn.speaker.casefold()
         counts[speaker] += 1
-        texts[speaker, counts[speaker]] = text
+        texts[speaker, counts[speaker]] = turn.text
     return texts
 
 
@@ -98,13 +101,14 @@ def _figures(document: Document) -> list[str]:
 
 def formula(seed: Document, candidate: Document) -> Components:
     ours, theirs = seed.view(_by_count), _by_count(candidate)
-    content = mean(ratio(text, theirs[turn]) if turn in theirs else 0.0 for turn, text in ours.items())
+    texts = (ratio(text, theirs[turn]) if turn in theirs else 0.0 for turn, text in ours.items())
     figures, other_figures = seed.view(_figures), _figures(candidate)
-    kept = sum(map(set(other_figures).__contains__, figures))
+    present = set(other_figures)
+    kept = sum(figure in present for figure in figures)
     return weighted(
-        score_content=(0.40, content),
+        score_content=(0.40, mean(texts, empty=float(not theirs))),
         score_metrics=(0.35, divide(2 * kept, len(figures) + len(other_figures))),
-        score_speaker_sequence=(0.25, ratio(*([speaker for speaker, _ in side] for side in (ours, theirs)))),
+        score_speaker_sequence=(0.25, ratio([name for name, _ in ours], [name for name, _ in theirs])),
     )
 
 

@@ -11,29 +11,32 @@ from docrelay.scoring import (
     Domain,
     Files,
     by_assignment,
+    exact,
     jaccard,
     number,
     numbered,
     on_text,
-    plain_number,
     proportion,
     ratio,
     squeeze,
     weighted,
 )
 from domains.everyday._matrices import on_values
-from domains.everyday._plain_text import is_rule, plain, unwrapped
+from domains.everyday._plain_text import is_rule, plain, unbulleted
+from domains.readers.prose import unwrapped
 from domains.readers.renames import renames
 
 _HEADING = re.compile(r"(?:-{2,}+|={2,}+) ?(.+?) ?(?<![-=])[-=]{2,}|#{2,4} (.+)")
-_BARE_HEADING = re.compile(r"(?!ALLERGEN|OTHER (?:IND|MARK|SYM|KEY))[^\W\d_](?:[^\W\d_]|[ &/'-]){2,39}")
+_BARE_HEADING = re.compile(r"[^\W\d_](?:[^\W\d_]|[ &/'-]){2,39}")
+_CAPTION = re.compile(r"ALLERGEN|(?i:allergen (?:legend|key)|other(?::| (?:indicator|mark|symbol|key)s?\b))")
 _DETAIL = re.compile(r"(Location|Date) ?: ?(.*)", re.IGNORECASE)
-_AMOUNT = r"(?P<currency>[$€£¥]) ?(?P<amount>(?:\d{1,3}(?:,\d{3})+|\d{1,9})%s)"
-_PRICES = (re.compile(_AMOUNT % r"\.\d\d+"), re.compile(_AMOUNT % r"(?:\.\d|,\d\d)?"))
+_AMOUNT = r"(?P<currency>(?:(?<= )-)?[$€£¥]) ?(?P<whole>\d{1,3}(?:,\d{3})+|\d{1,9}|(?=\.\d))"
+_PRICES = (re.compile(rf"{_AMOUNT}\.(?P<cents>\d\d+)"), re.compile(rf"{_AMOUNT}(?:[.,](?P<cents>\d\d?))?"))
 _MARK = re.compile(r"\[([A-Za-z]{1,12}(?:, ?[A-Za-z]{1,12})*)\]|\(([A-Z]{1,3}(?:, ?[A-Z]{1,3})*)\)")
 _NO_PRICE = re.compile(
     rf"(?<= )(?:(?i:market price)|M\.?P\.?)(?= [\[(]|$)|(?<= )(?=(?:(?:{_MARK.pattern}) ?){{1,20}}$)"
 )
+_PUNCTUATION = "-–—.: "
 _LEADER = re.compile(r"\A\d{1,3}[.)] |\.(?: ?\.){2,}+|(?<![-–—])[-–—]++ ?$")
 
 
@@ -51,16 +54,18 @@ def parse(files: Files, document: Document) -> None:
         section, above = "", ""
         for line, text in _lines(content):
             in_title = not section and not document["title"] and (above.startswith("=") or text.startswith("# "))
-            if is_rule(above := text):
+            above = text
+            if is_rule(text):
                 continue
             if in_title and not _DETAIL.match(text):
                 document.add("title", "", {"name": text.removeprefix("# ").upper()}, line)
+            elif (_CAPTION.match(text) or _MARK.match(text)) and not _price(text):
+                _add_legend(document, text, line)
             elif heading := _heading(text):
-                document.add("section", section := heading, line=line)
+                section = heading
+                document.add("section", section, line=line)
             elif detail := _DETAIL.match(text):
                 document.add("detail", detail[1].lower(), {"value": detail[2]}, line)
-            elif _MARK.match(text) and not _price(text):
-                _add_legend(document, text, line)
             elif price := _price(text) or (_NO_PRICE.search(text) if section else None):
                 _add_item(document, price, section, line)
             else:
@@ -72,7 +77,8 @@ def _lines(content: str) -> Iterator[tuple[int, str]]:
     lines: list[tuple[int, list[str]]] = []
     unfinished = False
     for line, raw in numbered(content):
-        if (text := plain(raw)) and unfinished and text[0].islower():
+        text = unbulleted(plain(raw))
+        if unfinished and text[:1].islower():
             lines[-1][1].append(text)
         elif text:
             lines.append((line, [text]))
@@ -92,25 +98,30 @@ def _price(text: str) -> re.Match[str] | None:
 
 def _add_legend(document: Document, text: str, line: int) -> None:
     marks = list(_MARK.finditer(text))
-    for mark, end in zip(marks, [*(mark.start() for mark in marks[1:]), len(text)], strict=True):
+    bounds = [*(mark.start() for mark in marks), len(text)]
+    if caption := text[: bounds[0]].strip(" :"):
+        document.add("legend entry", caption.upper(), line=line)
+    for mark, end in zip(marks, bounds[1:], strict=True):
         document.add("legend entry", mark[0], {"meaning": text[mark.end() : end].strip(" =:,|-")}, line)
 
 
 def _add_item(document: Document, price: re.Match[str], section: str, line: int) -> None:
     before, after = price.string[: price.start()], price.string[price.end() :]
     marks = _MARK.findall(after)
-    allergens, diet = ({code for mark in marks for code in re.findall(r"\w+", mark[n])} for n in (0, 1))
-    words, rest = squeeze(_LEADER.sub(" ", before)), squeeze(_MARK.sub(" ", after))
-    name, description = _name_and_description((words or rest).strip("-–—. "))
-    fields = {"description": description, "price": price[0].lower(), "section": section, "note": words and rest}
+    allergens = frozenset(code.strip() for codes, _ in marks if codes for code in codes.split(","))
+    diet = {code.strip() for _, codes in marks if codes for code in codes.split(",")}
+    words, note = squeeze(_LEADER.sub(" ", before)), squeeze(_MARK.sub(" ", after)).rstrip(". ")
+    if not words:  # The price is written first.
+        words, note = note, ""
+    name, description = _name_and_description(words.strip(_PUNCTUATION))
+    fields = {"description": description, "price": price[0].lower(), "section": section, "note": note}
     fields |= {"allergens": " ".join(sorted(allergens)), "diet": " ".join(sorted(diet))}
     item = None
     if price.re in _PRICES:
-        amount = plain_number(re.sub(r",(?=\d{3})", "", price["amount"]).replace(",", "."))
-        whole, _, cents = amount.partition(".")
-        fields["price"] = f"{price['currency']}{whole}.{cents:0<2}"
+        amount = f"{price['whole'].replace(',', '') or 0}.{(price['cents'] or '').rstrip('0'):0<2}"
+        fields["price"] = price["currency"] + amount
         flags = "A" in diet, bool(diet & {"V", "VG"}), "VG" in diet
-        item = Item(name.lower(), description.lower(), number(amount) or 0, section, frozenset(allergens), flags)
+        item = Item(name.lower(), description.lower(), number(amount) or 0, section, allergens, flags)
     document.add("item", name, fields, line, data=item)
 
 
@@ -120,15 +131,17 @@ def _name_and_description(text: str) -> tuple[str, str]:
     size = next((n for n, word in enumerate(words) if word != word.upper()), 0)
     while size and not (len(words[size - 1]) > 1 and words[size - 1].isupper()):
         size -= 1
-    described = size > 1 or (size == 1 and len(words) > 4)
-    return (" ".join(words[:size]), " ".join(words[size:])) if described else (text, "")
+    if size > 1 or (size == 1 and len(words) > 4):
+        return " ".join(words[:size]).rstrip(":"), " ".join(words[size:]).removeprefix("- ").lstrip("–— ")
+    return text, ""
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """A renamed section is one fault, not one in every item."""
     renamed = renames(*([(item["section"], item.key) for item in side["item"]] for side in (seed, candidate)))
+    known = {section.key for section in seed["section"]}
     for record in candidate["item"] + candidate["note"]:
-        if record["section"] in renamed:
+        if record["section"] in renamed and record["section"] not in known:
             record.fields["section"] = renamed[record["section"]]
 
 
@@ -139,7 +152,7 @@ def _description(a: str, b: str) -> float:
 # For each field, how much of an item it can cost, and its similarity.
 _FACTORS: dict[str, tuple[float, Callable[[Any, Any], float]]] = {
     "price": (0.8, proportion),
-    "section": (0.6, lambda a, b: float(a == b)),
+    "section": (0.6, exact),
     "allergens": (0.7, jaccard),
     "diet": (0.6, lambda a, b: sum(x == y for x, y in zip(a, b, strict=True)) / 3),
 }
@@ -179,7 +192,7 @@ DOMAIN = Domain(
         "section": "its heading, in any letter case",
         "title": "the restaurant's name",
         "detail": "the place or the date",
-        "legend entry": "a mark and its meaning",
+        "legend entry": "a mark and its meaning, or a caption",
         "note": "any other line, and its section",
     },
     ordered=("item", "section"),

@@ -1,7 +1,6 @@
 """Recipes as numbered ingredients, steps and tips."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
@@ -13,6 +12,7 @@ from docrelay.scoring import (
     Domain,
     Files,
     Pairing,
+    Record,
     by_assignment,
     divide,
     indel,
@@ -22,12 +22,16 @@ from docrelay.scoring import (
     ratio,
     weighted,
 )
-from domains.everyday._plain_text import is_rule, plain, unwrapped
+from domains.everyday._plain_text import is_rule, plain, unbulleted
 from domains.everyday._quantities import Quantity, split_quantity
+from domains.readers.prose import unwrapped
+from domains.readers.renames import renames
 
 _KINDS = {"ingredient": "INGREDIENT", "step": "STEP|PREPARATION|METHOD|DIRECTION|INSTRUCTION", "tip": r"\bTIP"}
-_LABEL = re.compile(r"(?:[^\w(]{1,8}|\d{1,4}[.)] )?(Ingredient|Step|Tip|INGREDIENT|STEP|TIP) ?(\d{1,6}) ?: ?(.*)")
-_LISTED = re.compile(r"\s*(?:(\d{1,4})[.)]|[-*•]) ")
+_ENTRY = r"(?P<kind>Ingredient|Step|Tip|INGREDIENT|STEP|TIP) ?(?P<number>\d{1,6}) ?: ?(?P<text>.*)"
+_LABEL = re.compile(rf"(?:[^\w(]{{1,8}}|\d{{1,4}}[.)] )?{_ENTRY}")
+_LATE_LABEL = re.compile(rf"(?P<before>.{{1,80}}?)\b{_ENTRY}")
+_LISTED = re.compile(r"(?:(\d{1,4})[.)]|[-*•]) (.*)")
 _HEADING = re.compile(r"(#{1,6}) (.+)")
 _REFERENCE = re.compile(r"\b(?ai:(ingredient|step|tip)(?: \d+|s \d+(?:(?:, | and | to |-)\d+)*))")
 # difflib is quadratic, so it is kept for recipes of a usual length.
@@ -43,6 +47,24 @@ class Block:
     part: str = ""
 
 
+@dataclass
+class Outline:
+    """What the headings so far say of the lines below. The first dish and the usual headings name no part."""
+
+    kind: str = ""
+    part: str = ""
+    dish: str | None = None
+
+    def enter(self, heading: str, level: int) -> None:
+        if level == 1:
+            self.dish = "" if self.dish is None else heading
+            self.kind, self.part = "", self.dish
+        elif kind := next((kind for kind, words in _KINDS.items() if re.search(words, heading)), ""):
+            self.kind, self.part = kind, self.dish or ""
+        else:
+            self.kind, self.part = self.kind if level > 2 else "", heading
+
+
 class Entry(NamedTuple):
     number: int | None
     text: str
@@ -51,7 +73,7 @@ class Entry(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     for content in files.values():
-        blocks = list(_blocks(content))
+        blocks = _blocks(content)
         for block in blocks:
             _add(document, block)
         for kind in _KINDS:
@@ -60,32 +82,42 @@ def parse(files: Files, document: Document) -> None:
                 document.problem(f"the {kind}s are not numbered in order", line)
 
 
-def _blocks(content: str) -> Iterator[Block]:
+def _labels(lines: list[tuple[int, str]]) -> dict[int, re.Match[str]]:
+    """After other words, `Step 2:` opens an entry only if no line opens with it; otherwise it refers to that one."""
+    labels = {line: label for line, text in lines if (label := _LABEL.match(text))}
+    taken = {label.group("kind", "number") for label in labels.values()}
+    for line, text in lines:
+        if line not in labels and (label := _LATE_LABEL.match(text)) and label.group("kind", "number") not in taken:
+            labels[line] = label
+    return labels
+
+
+def _blocks(content: str) -> list[Block]:
     """An entry runs to the next one or to a blank line. A plain list counts where its kind has no labels."""
-    lines = [(line, raw, plain(raw)) for line, raw in numbered(content)]
-    labelled = {label[1].lower() for _, _, text in lines if (label := _LABEL.match(text))}
-    block, listed, dish, part, titles = None, "", "", "", 0
-    for line, raw, text in lines:
+    lines = [(line, plain(raw)) for line, raw in numbered(content)]
+    labels = _labels(lines)
+    labelled = {label["kind"].lower() for label in labels.values()}
+    blocks: list[Block] = []
+    outline, is_open = Outline(), False
+    for line, text in lines:
         if not text or is_rule(text):
-            block = None
+            is_open = False
             continue
-        if label := _LABEL.match(text):
-            block = Block(label[1].lower(), int(label[2]), [label[3]], line, part)
+        if label := labels.get(line):
+            if before := label.groupdict().get("before"):
+                blocks.append(Block("note", None, [unbulleted(before)], line, outline.part))
+            blocks.append(Block(label["kind"].lower(), int(label["number"]), [label["text"]], line, outline.part))
         elif heading := _HEADING.match(text):
-            name, level, block = heading[2].upper(), len(heading[1]), None
-            kind = next((kind for kind, words in _KINDS.items() if level > 1 and re.search(words, name)), "")
-            dish, titles = name if level == 1 and titles else dish, titles + (level == 1)
-            listed, part = kind or (listed if level > 2 else ""), dish if kind or level == 1 else name
-            yield Block("heading", None, [name], line)
-            continue
-        elif listed and listed not in labelled and (item := _LISTED.match(raw)):
-            block = Block(listed, int(item[1]) if item[1] else None, [plain(raw[item.end() :])], line, part)
-        elif block:
-            block.lines.append(f"{raw.split()[0]} {text}" if raw.lstrip().startswith("- ") else text)
-            continue
+            outline.enter(heading[2].upper(), len(heading[1]))
+            blocks.append(Block("heading", None, [heading[2].upper()], line))
+        elif outline.kind and outline.kind not in labelled and (item := _LISTED.match(text)):
+            blocks.append(Block(outline.kind, int(item[1]) if item[1] else None, [item[2]], line, outline.part))
+        elif is_open:
+            blocks[-1].lines.append(text if text.startswith("-") else unbulleted(text))
         else:
-            block = Block("note", None, [text], line, part or listed)
-        yield block
+            blocks.append(Block("note", None, [unbulleted(text)], line, outline.part or outline.kind))
+        is_open = blocks[-1].kind != "heading"
+    return blocks
 
 
 def _add(document: Document, block: Block) -> None:
@@ -109,6 +141,22 @@ def _by_text(seed: Document, candidate: Document, kind: str, floor: float = 0.0)
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
+    _follow_references(seed, candidate)
+    if {heading["text"] for heading in seed["heading"]} != {heading["text"] for heading in candidate["heading"]}:
+        for kind in (*_KINDS, "note"):
+            _follow_parts(seed[kind], candidate[kind])
+
+
+def _follow_parts(seed: list[Record], candidate: list[Record]) -> None:
+    """A renamed heading is one fault, not one in every entry under it."""
+    old_names = renames(*([(entry["part"], entry.data.text) for entry in side] for side in (seed, candidate)))
+    for entry in candidate:
+        part = entry.fields.pop("part", "")
+        if part := old_names.get(part, part):
+            entry.fields["part"] = part
+
+
+def _follow_references(seed: Document, candidate: Document) -> None:
     """`See Tip 3` means that tip, whatever its number is now. One that points at nothing is marked."""
     numbers: dict[str, dict[str, str]] = {}
 

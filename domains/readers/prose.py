@@ -10,6 +10,7 @@ from docrelay.scoring import Document, Files, ParseError, numbered, squeeze
 
 _WRAP_WIDTHS = range(30, 161)
 _MOST_WRAPPED_LINES = 30
+_BROKEN_AT_HYPHEN = re.compile(r"(?<=\w-) (?=\w)")
 _RUNS_ON = re.compile(r"""(?!\d+[.)] )[\w"'“‘(\[]""")
 
 
@@ -41,6 +42,11 @@ def paragraphs(text: str, by_line: bool = False) -> Iterator[tuple[int, str]]:
         yield from enumerate(map(squeeze, lines if by_line else [" ".join(lines)]), first)
 
 
+def unwrapped(lines: Iterable[str]) -> str:
+    """The same text wherever its lines were broken, even after a hyphen."""
+    return _BROKEN_AT_HYPHEN.sub("", squeeze(" ".join(lines)))
+
+
 def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
     for filled, group in groupby(numbered(text), lambda line: bool(line[1].strip())):
         if filled:
@@ -50,8 +56,11 @@ def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
 
 def _goes_by_line(texts: Iterable[str]) -> bool:
     """Whether most of the text is a log, verse or the like, or has a paragraph a line with no blank one between."""
-    blocks = [lines for text in texts for _, lines in _blocks(text)]
-    return sum(sum(map(len, lines)) * (1 if _is_unwrapped(lines) else -1) for lines in blocks) > 0
+    sizes = {True: 0, False: 0}
+    for text in texts:
+        for _, lines in _blocks(text):
+            sizes[_is_unwrapped(lines)] += sum(map(len, lines))
+    return sizes[True] > sizes[False]
 
 
 def _is_unwrapped(lines: list[str]) -> bool:

@@ -35,3 +35,9 @@ def test_a_lost_turn_costs_its_text_and_its_place():
 
 def test_a_title_costs_only_itself():
     assert damage("earncall", "a.txt", SEED, "Spring call\n===\n" + SEED) == ["heading Spring call: invented"]
+
+
+def test_a_dash_at_the_margin_is_kept_and_a_name_may_be_spelled_two_ways():
+    seed = "OPERATOR: Go.\nUnidentified analyst: Up - a lot.\nOperator: Next."
+    assert damage("earncall", "a.txt", seed, seed.replace(" - ", "\n- ")) == []
+    assert damage("earncall", "a.txt", seed, seed.replace("lot", "bit"))[0].startswith("turn of Unidentified analyst")

@@ -48,3 +48,9 @@ def test_faults_in_an_item_multiply():
     wrong = SEED.replace("$2.00  [F]", "$4.00")
     cod = (1 - 0.8 * 0.5) * (1 - 0.7 * 0.5)
     assert score("foodmenu", "a.txt", SEED, wrong) == pytest.approx(0.85 * (cod + 1) / 2 + 0.15)
+
+
+def test_a_sign_is_content_and_a_leading_zero_or_the_case_of_a_caption_is_not():
+    rewritten = SEED.replace("$0.50", "$.5").replace("ALLERGEN LEGEND:", "Allergen Legend")
+    assert damage("foodmenu", "a.txt", SEED, rewritten.replace("SUPPER", "SUPPER -")) == []
+    assert damage("foodmenu", "a.txt", SEED, SEED.replace("$0.50", "-$0.50")) == ["item Stout: price $0.50 -> -$0.50"]

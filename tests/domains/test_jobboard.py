@@ -37,3 +37,16 @@ def test_an_hour_counts_2080_times():
 
 def test_a_lost_listing_is_punished_about_cubically():
     assert score("jobboard", "a.txt", SEED, SEED.replace(COOK, "")) == pytest.approx(0.5**3 * sqrt((1 + 0.5) / 2))
+
+
+def test_a_heading_holds_fields_only_where_no_lines_do():
+    assert damage("jobboard", "a.txt", "[JOB-1] Cook\nCompany: Inn", "> (JOB-1) Cook | Inn") == []
+    assert damage("jobboard", "a.txt", SEED, SEED.replace("Cook", "Cook | Nights | $900 bonus")) == [
+        "job JOB-02: title Cook -> Cook | Nights | $900 bonus"
+    ]
+
+
+def test_a_repeated_line_is_damage_and_the_score_reads_the_last():
+    wrong = SEED.replace("Company: Quay Inn\n", "Company: Quay Inn\n" * 2)
+    assert damage("jobboard", "a.txt", SEED, wrong) == ["job JOB-02: earlier company (none) -> Quay Inn"]
+    assert score("jobboard", "a.txt", SEED, wrong) == pytest.approx(1)

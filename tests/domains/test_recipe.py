@@ -44,3 +44,9 @@ def test_numbers_that_contradict_the_order_are_a_fault():
 
 def test_a_quantity_counts_as_smaller_over_larger():
     assert score("recipe", "a.txt", SEED, SEED.replace("250 g", "1 kg")) == pytest.approx(0.4 * (0.25 + 1) / 2 + 0.6)
+
+
+def test_words_before_a_label_cost_no_entry_and_a_renamed_part_is_one_fault():
+    assert damage("recipe", "a.txt", SEED, SEED.replace("Tip 1:", "Cook's Tip 1:")) == ["note Cook's: invented"]
+    seed = SEED.replace("Ingredient 1", "### Dough\nIngredient 1")
+    assert damage("recipe", "a.txt", seed, seed.replace("Dough", "Doughs")) == ["heading DOUGH: text DOUGH -> DOUGHS"]
