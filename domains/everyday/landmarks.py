@@ -20,14 +20,14 @@ from docrelay.scoring import (
 )
 from domains.readers.geojson import Position, nearness, read_geojson, straightened
 from domains.readers.renames import renames
-from domains.readers.xml import HEADER, Node, Vocabulary, add_header, distinct, read_xml
+from domains.readers.xml import HEADER, Node, Vocabulary, add_header, distinct, plain_numbers, read_xml
 
 _FOLDERS = ("Document", "Folder")
 _RESOURCES = ("Style", "StyleMap", "Schema", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink", "Tour")
 _RECORDS = ("Placemark", *_FOLDERS, *_RESOURCES)
 _WORDS = {"name", "id", "address", "phoneNumber", "Snippet", "SimpleData", "value", "when"}
 _SWITCHES = {"visibility", "open", "extrude", "tessellate", "fill", "outline"}
-_BLOCK = re.compile(r" ?<(/?(?:br|hr|p|div|h[1-6]|ul|ol|li|table|tr|td|th)) ?/?> ?")
+_BLOCK = re.compile(r" ?<(/?(?:br|hr|p|div|h[1-6]|ul|ol|li|table|tr|td|th)) ?/?> ?", re.IGNORECASE)
 _PARTIAL_CREDIT = {"address": 0.7, "overview": 0.8, "opening_hours": 0.7}
 _LABELS = [re.compile(pattern) for pattern in (r"^[A-Za-z0-9_.]++ ?[-–—] ?", r"^\d++ ", r" ?\([^()]*+\)$")]
 
@@ -50,6 +50,7 @@ def parse(files: Files, document: Document) -> None:
             details = {name.lower(): str(value) for name, value in feature.properties.items() if value is not None}
             place = _place(details.get("name", ""), details.get("id", ""), feature.point, details)
             document.add("place", feature.fields.get("name", "").strip('"'), feature.fields, feature.line, data=place)
+    document.extra["places"] = document.data("place")  # The formula needs the order that `reconcile` may change.
 
 
 def _add_contents(document: Document, parent: Node, folder: str, seen: Counter[str]) -> None:
@@ -71,11 +72,15 @@ def _spell(name: str, value: str) -> str:
     if name == "coordinates":
         tuples = (",".join(map(plain_number, axes.split(","))) for axes in re.sub(" ?, ?", ",", value).split())
         return " ".join(axes.removesuffix(",0") if axes.count(",") == 2 else axes for axes in tuples)
+    if name == "coord":
+        return plain_numbers(value)
     if name in ("description", "text"):  # These hold HTML, where space beside a break or a block is not shown.
-        return _BLOCK.sub(r"<\1>", value)
+        return _BLOCK.sub(lambda tag: f"<{tag[1].lower()}>", value)
     if name in _SWITCHES:
         return {"true": "1", "false": "0"}.get(value, value)
-    return value.lower() if name.lower().endswith("color") else value if name in _WORDS else plain_number(value)
+    if name.lower().endswith("color"):
+        return value.lower()
+    return value if name in _WORDS else plain_number(value)
 
 
 _KML = Vocabulary(_spell, named_by={"SimpleData": "name", "Data": "name", "SimpleField": "name"})
@@ -106,7 +111,22 @@ def _members(document: Document) -> list[tuple[str, str]]:
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
-    # Only a folder that is itself gone can have been renamed; one that still stands was emptied.
+    _follow_folders(seed, candidate)
+    ranks = [place.rank for place in seed.data("place")]
+    if inf not in ranks and len(set(ranks)) == len(ranks):
+        _put_in_seed_order(seed["place"], candidate["place"])
+
+
+def _put_in_seed_order(seed: list[Record], candidate: list[Record]) -> None:
+    """Numbered ids carry the order, so where a place stands in the file is free."""
+    names = Counter(place.key for place in seed)
+    by_name = {place.key: n for n, place in enumerate(seed) if names[place.key] == 1}
+    by_rank = {place.data.rank: n for n, place in enumerate(seed)}
+    candidate.sort(key=lambda place: by_name.get(place.key, by_rank.get(place.data.rank, len(seed))))
+
+
+def _follow_folders(seed: Document, candidate: Document) -> None:
+    """Only a folder that is itself gone can have been renamed; one that still stands was emptied."""
     standing = {folder.key for folder in candidate["folder"]} & {folder.key for folder in seed["folder"]}
     old_names = renames(*([pair for pair in _members(side) if pair[0] not in standing] for side in (seed, candidate)))
     for record in _contents(candidate):
@@ -115,18 +135,23 @@ def reconcile(seed: Document, candidate: Document) -> None:
 
 
 def _accuracy(a: Place, b: Place) -> float:
-    texts = [(a.details[field], b.details[field], credit) for field, credit in _PARTIAL_CREDIT.items()]
-    parts = [
-        1.0 if ours == theirs else credit * ratio(ours, theirs) for ours, theirs, credit in texts if ours or theirs
-    ]
-    return mean(parts + [1.0] * bool(a.key))
+    parts = [1.0] if a.key else []  # The name, which they share.
+    for field, credit in _PARTIAL_CREDIT.items():
+        ours, theirs = a.details[field], b.details[field]
+        if ours or theirs:
+            parts.append(1.0 if ours == theirs else credit * ratio(ours, theirs))
+    return mean(parts)
+
+
+def _by_id(places: list[Place]) -> list[str]:
+    return [place.key for place in sorted(places, key=lambda place: place.rank)]
 
 
 def formula(seed: Document, candidate: Document) -> Components:
-    sides: list[list[Place]] = [seed.data("place"), candidate.data("place")]
-    places = by_key(sides[0], sides[1], lambda place: place.key)
+    ours, theirs = seed.extra["places"], candidate.extra.get("places", [])
+    places = by_key(ours, theirs, lambda place: place.key)
     accuracy, coordinates = places.mean(_accuracy), places.mean(lambda a, b: nearness(a.position, b.position))
-    ordering = ratio(*([place.key for place in sorted(side, key=lambda place: place.rank)] for side in sides))
+    ordering = ratio(_by_id(ours), _by_id(theirs))
     return {
         "score": places.jaccard**2 * accuracy * sqrt((coordinates + ordering) / 2),
         "coverage_score": places.jaccard,
@@ -142,11 +167,13 @@ DOMAIN = Domain(
     reads=("*.kml", "*.geojson", "*.json"),
     typical=("*.kml",),
     lists={
-        "place": "its id, name, folder, description, data, style and every vertex; an altitude of 0 may be left out",
+        "place": "its id, name, folder, description, data, style and every vertex; an altitude of 0 may be left out, "
+        "and the order is free where every id has a number of its own",
         "folder": "its name, parent and settings",
         "resource": "a style, schema, overlay or link, with all it holds",
         HEADER: "what stands around the folders, or a namespace in use",
     },
+    ordered=("place",),
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -20,7 +20,7 @@ def test_a_later_vertex_is_damage_that_the_score_does_not_weigh():
 
 
 def test_a_move_between_folders_or_a_renamed_folder_is_one_fault():
-    moved = SEED.replace(MILL, "").replace(BANK, BANK + MILL)
+    moved = SEED.replace(MILL, "").replace(BANK, MILL + BANK)
     assert damage("landmarks", "a.kml", SEED, moved) == ["place Mill: in folder Town -> Fen"]
     assert damage("landmarks", "a.kml", SEED, SEED.replace("Town", "Towns")) == ["folder Town: name Town -> Towns"]
 
@@ -34,3 +34,9 @@ def test_geojson_is_scored_as_places():
     mill = '{"properties": {"name": "Mill"}, "geometry": {"type": "Point", "coordinates": [0.15, 52.6]}}'
     evaluation = docrelay.compare("landmarks", {"a.kml": SEED}, {"a.geojson": f'{{"features": [{mill}]}}'})
     assert (evaluation["coverage_score"], evaluation["coord_score"]) == (0.5, 1)
+
+
+def test_order_is_free_only_where_ids_carry_it():
+    assert damage("landmarks", "a.kml", f"<kml>{MILL}{BANK}</kml>", f"<kml>{BANK}{MILL}</kml>") == ["place Mill: moved"]
+    mill, bank = MILL.replace("<Placemark", '<Placemark id="p1"'), BANK.replace("<Placemark", '<Placemark id="p2"')
+    assert damage("landmarks", "a.kml", f"<kml>{mill}{bank}</kml>", f"<kml>{bank}{mill}</kml>") == []
