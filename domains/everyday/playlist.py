@@ -16,10 +16,6 @@ _POINTS = {
     "request": (0.25, 0),
 }
 _FLAGS = ("local", "request")
-_XSPF = Vocabulary(
-    spell=lambda name, value: plain_number(value) if name in ("duration", "trackNum") else value,
-    named_by={"meta": "rel", "link": "rel", "extension": "application"},
-)
 
 
 class Track(NamedTuple):
@@ -30,11 +26,22 @@ class Track(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     for top in read_xml(files, document, "playlist", "track"):
-        add_header(document, top, _XSPF, ("track",))
+        if wrapper := top.child("xspf"):
+            document.problem("the playlist is wrapped in <xspf>", wrapper.line)
+        add_header(document, wrapper or top, _XSPF, ("track",))
         for node in top.find("track"):
             title, creator = node.child("title").text, node.child("creator").text
             key = " by ".join(filter(None, (title, creator))) or node.child("location").text
             document.add("track", key, _XSPF.fields(node) | node.misplaced("trackList"), node.line, data=_track(node))
+
+
+def _spell(name: str, value: str) -> str:
+    if name == "meta" and value.lower() in ("true", "false"):
+        return value.lower()
+    return plain_number(value) if name in ("duration", "trackNum") else value
+
+
+_XSPF = Vocabulary(_spell, named_by={"meta": "rel", "link": "rel", "extension": "application"})
 
 
 def _track(node: Node) -> Track:
@@ -51,7 +58,7 @@ def _metadata(a: Track, b: Track) -> float:
         ours, theirs = a.details.get(name, ""), b.details.get(name, "")
         if ours or theirs:
             stake += points
-            won += points if ours == theirs else partial and partial * ratio(ours, theirs)
+            won += points if ours == theirs else partial * ratio(ours, theirs)
     return divide(won, stake)
 
 

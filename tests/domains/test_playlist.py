@@ -28,3 +28,9 @@ def test_a_swap_moves_one_track():
 
 def test_a_wrong_year_loses_its_share_of_the_points_at_stake():
     assert score("playlist", "a.xspf", SEED, SEED.replace("1990", "1991")) == pytest.approx((1 / 2 + 1) / 2)
+
+
+def test_an_extra_root_is_one_fault():
+    assert damage("playlist", "a.xspf", SEED, f"<xspf>{SEED}</xspf>") == [
+        "syntax fault the playlist is wrapped in <xspf>: invented"
+    ]
