@@ -11,6 +11,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     divide,
     jaccard,
     mean,
@@ -21,7 +22,7 @@ from docrelay.scoring import (
     weighted,
 )
 from domains.readers.renames import seed_keys
-from domains.readers.table import Row, read_table
+from domains.readers.table import Row, read_table, renamed_columns
 
 # For each file: what a row is, and its key columns.
 _TABLES = {
@@ -38,6 +39,7 @@ _TABLES = {
     "shapes": ("shape point", "shape_id", "shape_pt_sequence"),
     "directions": ("direction", "route_id", "direction_id"),
 }
+_KINDS = (*(kind for kind, *_ in _TABLES.values()), "row")
 # A sequence number is a position, so damage names these rows by what they hold.
 _NAMED_BY = {"stop_times": ("trip_id", "stop_id"), "shapes": ("shape_id", "shape_pt_lat", "shape_pt_lon")}
 _LINKS = (
@@ -105,17 +107,28 @@ def _key(name: str, cells: Cells) -> str:
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
-    """An id that is changed throughout the feed is one fault, in the row that defines it."""
+    """A renamed column is one fault. So is an id that is changed throughout the feed, in the row that defines it."""
+    rows = [record for kind in _KINDS for record in candidate[kind]]
+    renamed = {name: renamed_columns(_table(seed, name).columns, t.columns) for name, t in candidate.extra.items()}
+    for name, columns in renamed.items():
+        for new, old in columns.items():
+            candidate.problem(f"column {old} of {name} is headed {new or 'by nothing'}")
+    for row in rows:
+        if columns := renamed[row.data]:
+            row.fields = {columns.get(column, column): value for column, value in row.fields.items()}
+            row.key = _key(row.data, row.fields)
     for owner, *keys in _TABLES.values():
-        if len(keys) > 1 or not (ids := seed_keys(seed, candidate, owner)):
-            continue
-        columns = [keys[0], f"from_{keys[0]}", f"to_{keys[0]}", *["parent_station"] * (owner == "stop")]
-        for kind, records in candidate.lists.items():
-            for record in records:
-                found = [column for column in columns[kind == owner :] if record[column] in ids]
-                if found:
-                    record.fields |= {column: ids[record[column]] for column in found}
-                    record.key = _key(record.data, record.fields)
+        if len(keys) == 1 and (ids := seed_keys(seed, candidate, owner)):
+            _follow_ids(rows, owner, keys[0], ids)
+
+
+def _follow_ids(rows: list[Record], owner: str, key: str, ids: dict[str, str]) -> None:
+    links = [f"from_{key}", f"to_{key}", *(["parent_station"] if owner == "stop" else [])]
+    for row in rows:
+        defines = row.data in _TABLES and _TABLES[row.data][0] == owner
+        if found := [column for column in (links if defines else [key, *links]) if row[column] in ids]:
+            row.fields |= {column: ids[row[column]] for column in found}
+            row.key = _key(row.data, row.fields)
 
 
 def _preservation(name: str, ours: Table, theirs: Table) -> float:
@@ -149,7 +162,9 @@ def _integrity(seed: Document, candidate: Document) -> float:
     for source, target, column in _LINKS:
         if source in candidate.extra and target in candidate.extra:
             ids = {row[column] for row in _table(candidate, target).rows if column in row}
-            rows = _table(candidate, source).rows * bool(ids) + _table(seed, source).rows * (target in seed.extra)
+            rows = _table(candidate, source).rows if ids else []
+            if target in seed.extra:
+                rows = rows + _table(seed, source).rows
             checks += [row[column] in ids for row in rows if column in row]
     return mean(checks)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median_high
 from typing import NamedTuple
+from unicodedata import normalize
 
 from docrelay.limits import MAX_FILE_CHARS
 from docrelay.scoring import Document
@@ -26,20 +27,24 @@ class Row(NamedTuple):
 
 def read_table(text: str, document: Document) -> list[Row]:
     """The rows that hold anything, header first, with trimmed cells and decimal points. A title becomes a comment."""
+    text = normalize("NFC", text).replace("\xa0", " ")
     declared = _DECLARED.match(text)
     text = "\n" + text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text)
-    rows = [
-        Row(line, trimmed)
-        for line, cells in _rows(text, separator, document)
-        if any(trimmed := [cell.replace("\xa0", " ").strip() for cell in cells])
-    ]
+    rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in _rows(text, separator, document)]
+    rows = [row for row in rows if any(row.cells)]
     start = _header_place(rows)
     for line, cells in rows[:start]:
         document.comment(", ".join(filter(None, cells)), line)
     if _has_decimal_commas(rows, separator):
         return [Row(line, list(map(_with_point, cells))) for line, cells in rows[start:]]
     return rows[start:]
+
+
+def renamed_columns(seed: list[str], candidate: list[str]) -> dict[str, str]:
+    """Each new name in the candidate's header, with the vanished one whose place it has."""
+    new_names, old_names = set(candidate) - set(seed), set(seed) - set(candidate)
+    return {new: old for old, new in zip(seed, candidate, strict=False) if new in new_names and old in old_names}
 
 
 def _separator(text: str) -> str:

@@ -16,7 +16,7 @@ from docrelay.scoring import (
     proportion,
     ratio,
 )
-from domains.readers.table import Row, read_table
+from domains.readers.table import Row, read_table, renamed_columns
 
 Cells = tuple[str, frozenset[tuple[str, str]]]  # The column names, and the cells that hold anything.
 _FILE = "File"  # No column has this name, since theirs are in lower case.
@@ -55,7 +55,8 @@ def _field_names(header: list[str], width: int) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for heading in header + [""] * (width - len(header)):
-        seen[name := heading.lower() or "unnamed column"] += 1
+        name = heading.lower() or "unnamed column"
+        seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names
 
@@ -80,9 +81,7 @@ def reconcile(seed: Document, candidate: Document) -> None:
             row.fields.pop(_FILE, None)
         else:
             row.fields.setdefault(_FILE, candidate.extra["files"][0])
-    ours, theirs = seed.extra.get("header", []), candidate.extra.get("header", [])
-    new_names, old_names = set(theirs) - set(ours), set(ours) - set(theirs)
-    if renamed := {new: old for old, new in zip(ours, theirs, strict=False) if new in new_names and old in old_names}:
+    if renamed := renamed_columns(seed.extra.get("header", []), candidate.extra.get("header", [])):
         for row in rows:
             row.fields = {renamed.get(name, name): value for name, value in row.fields.items()}
 

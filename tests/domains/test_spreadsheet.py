@@ -50,3 +50,7 @@ def test_a_row_cannot_pass_to_another_file_unseen():
     seed, moved = {"a.csv": "n,m\n1,2\n3,4", "b.csv": "n,m\n5,6"}, {"a.csv": "n,m\n1,2", "b.csv": "n,m\n3,4\n5,6"}
     (entry,) = docrelay.compare("spreadsheet", seed, moved)["damage"]
     assert (entry["before"], entry["after"]) == ("a.csv", "b.csv")
+
+
+def test_an_accent_may_be_a_character_of_its_own():
+    assert damage("spreadsheet", "a.csv", "town\nMálaga", "town\nMa\u0301laga") == []

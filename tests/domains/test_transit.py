@@ -36,3 +36,7 @@ def test_an_id_changed_throughout_is_one_fault():
 
 def test_a_surplus_comma_loses_no_row():
     assert faults("B,2", "B,2,") == ["syntax fault stop_times has rows longer than its header: invented"]
+
+
+def test_a_renamed_column_is_one_fault():
+    assert faults("stop_name", "name") == ["syntax fault column stop_name of stops is headed name: invented"]
