@@ -3,27 +3,32 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from posixpath import splitext
+from unicodedata import normalize
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from docrelay.limits import MAX_DEPTH
 from docrelay.scoring import Document, Domain, Files, ParseError, numbered, squeeze
-from domains.readers.prose import Prose
+from domains.readers.prose import Prose, unwrapped
 
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mdx", ".qmd", ".rmd")
 _PLAIN = ("", ".txt", ".text", ".rst", ".adoc")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _COLUMN_GAP = re.compile(r"\S(?: {3}|\t)")
+_CODE_OR_EMPHASIS = re.compile(r"`[^`]*+`|(?<![\w\\/])(__?)(?=[^\s_])([^`]{1,300}?)(?<=[^\s_\\])\1(?![\w/])")
+_KEEPS_SPACE = re.compile(r"<(?:pre|script|style|textarea)\b", re.IGNORECASE)
 _CONTAINERS = {"blockquote": "quote", "bullet_list": "bullets", "ordered_list": "numbers"}
 
 Block = tuple[int, dict[str, str]]
 
 
 def _read(files: Files, document: Document, by_line: bool) -> None:
-    for name, text in files.items():
+    for name, content in files.items():
+        text = normalize("NFC", content)
         if len(files) > 1:
             document.add("block", name, label=f"file {name}")
         extension = splitext(name)[1]
@@ -53,15 +58,21 @@ def _blocks(text: str, markdown: bool) -> Iterator[Block]:
     lines, tokens = text.split("\n"), _parser(markdown).parse(text)
     if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # The library skips what lies deeper.
         raise ParseError(f"nested deeper than the limit of {MAX_DEPTH}")
+    yield from _walk(tokens, lines, markdown)
+
+
+def _walk(tokens: list[Token], lines: list[str], markdown: bool) -> Iterator[Block]:
     within: list[str] = []
-    numbers: list[int] = []
-    item: dict[str, str] = {}
-    for token, following in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True):
+    numbers: list[int] = []  # Of the latest item in each open container.
+    item: dict[str, str] = {}  # What an item that has just opened gives to its first block.
+    for token, following in pairwise([*tokens, *tokens[-1:]]):
         first, end = token.map or (0, 0)
-        if container := _CONTAINERS.get(token.type.rpartition("_")[0]):
-            within, numbers = (
-                ([*within, container], [*numbers, 0]) if token.nesting > 0 else (within[:-1], numbers[:-1])
-            )
+        container = _CONTAINERS.get(token.type.rpartition("_")[0])
+        if container and token.nesting > 0:
+            within.append(container)
+            numbers.append(0)
+        elif container:
+            del within[-1], numbers[-1]
         elif token.type == "list_item_open":
             # A number that only counts is not content, so one lost item does not change those after it.
             before, numbers[-1] = numbers[-1], int(token.info or 0)
@@ -79,17 +90,18 @@ def _blocks(text: str, markdown: bool) -> Iterator[Block]:
 def _leaf(token: Token, following: Token, lines: list[str], markdown: bool) -> dict[str, str]:
     match token.type:
         case "paragraph_open" if markdown:
-            return {"text": squeeze(following.content.replace("  \n", "\\\n").replace("\\\n", " <br> "))}
+            return {"text": _inline(following.content.replace("  \n", "\\\n").replace("\\\n", " <br> "))}
         case "paragraph_open" if _is_laid_out(lines) and not token.level:
             return {"kind": "laid-out text", "text": _verbatim("\n".join(lines))}
         case "paragraph_open":
-            return {"text": squeeze(following.content)}
+            return {"text": unwrapped([following.content])}
         case "heading_open":
-            return {"kind": f"heading {token.tag[1]}", "text": squeeze(following.content)}
+            return {"kind": f"heading {token.tag[1]}", "text": _inline(following.content)}
         case "fence" | "code_block":
             return {"kind": "code", "language": squeeze(token.info), "text": _verbatim(token.content)}
         case "html_block":
-            return {"kind": "html", "text": _verbatim(token.content)}
+            spelling = _verbatim if _KEEPS_SPACE.search(token.content) else squeeze
+            return {"kind": "html", "text": spelling(token.content)}
         case "definition":
             return {"kind": "link target", "text": squeeze(" ".join(lines))}
         case "hr":
@@ -100,6 +112,16 @@ def _leaf(token: Token, following: Token, lines: list[str], markdown: bool) -> d
         case "tr_open" if following.type == "td_open":  # From the source, since the library drops surplus cells.
             return {"kind": "row", "text": " | ".join(_cells(lines[0]))}
     return {}
+
+
+def _inline(text: str) -> str:
+    """Emphasis is written with stars, since formatters differ on that."""
+
+    def starred(found: re.Match[str]) -> str:
+        stars = "*" * len(found[1] or "")
+        return stars + found[2] + stars if stars else found[0]
+
+    return _CODE_OR_EMPHASIS.sub(starred, squeeze(text))
 
 
 def _is_laid_out(lines: list[str]) -> bool:
@@ -114,7 +136,7 @@ def _verbatim(text: str) -> str:
 
 def _cells(row: str) -> list[str]:
     inner = row.lstrip(" \t>").rstrip().removeprefix("|").removesuffix("|")
-    return [squeeze(cell) for cell in _CELL_BORDER.split(inner)]
+    return [_inline(cell) for cell in _CELL_BORDER.split(inner)]
 
 
 _PROSE = Prose(_read)

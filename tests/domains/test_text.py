@@ -56,3 +56,9 @@ def test_a_list_of_lines_and_any_other_format_go_line_by_line():
     assert score("text", "a.txt", "eggs\nmilk\ntea\nsoap\n", "eggs\nmilk\nsoap\n") == 3 / 4
     assert score("text", "a.txt", "eggs\nmilk\n", "eggs milk\n") == 0
     assert damage("text", "a.nim", "if a:\n  b()\n", "if a:\nb()\n") == ["block b(): text   b() -> b()"]
+
+
+def test_emphasis_marks_accents_and_a_break_at_a_hyphen_are_free():
+    assert damage("text", "a.md", "*Café* and **tea**", "_Cafe\u0301_ and __tea__") == []
+    assert len(damage("text", "a.md", "`*a*`", "`_a_`")) == 1
+    assert damage("text", "a.txt", "A well-known fact.", "A well-\nknown fact.") == []
