@@ -12,12 +12,12 @@ from docrelay.scoring import Document, Domain, Examiner, Files, squeeze
 from domains.code._testing.examiner import check, grade
 
 _TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*)
+    r"""(?P<comment>^[ \t]*+\#[^\n]*+(?:\n[ \t]*+\#[^\n]*+)*+ | \#[^\n]*)
     | (?P<triple>"{3}|'{3}) (?:(?!(?P=triple))[^\\]|\\.)*+ (?P=triple)?
     | (?P<quote>["']) (?:(?!(?P=quote))[^\\\n]|\\.)*+ (?P=quote)?
     | (?P<open>[(\[{]) | (?P<close>[)\]}]) | \\\n
     | (?P<margin>\n(?=[^\s\#)\]}])(?!(?:else|elif|except|finally)\b))""",
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _BLOCK_NAMES = {"FunctionDef": "def", "ClassDef": "class", "ExceptHandler": "except", "match_case": "case"}
@@ -38,11 +38,11 @@ def parse(files: Files, document: Document) -> None:
     for name, text in files.items():
         if len(files) > 1:
             document.add("statement", name, label=f"at the start of {name}")
-        starts = _scan(text, document)
+        file, starts = name if len(files) > 1 else "", _scan(text, document)
         try:
-            _add(document, name * (len(files) > 1), text, 0, opening=True)
+            _add(document, file, text, 0, opening=True)
         except _UNREADABLE:
-            _add_piecemeal(document, name * (len(files) > 1), text, starts)
+            _add_piecemeal(document, file, text, starts)
 
 
 def _scan(text: str, document: Document) -> list[int]:
@@ -51,7 +51,7 @@ def _scan(text: str, document: Document) -> list[int]:
     for token in _TOKEN.finditer(text):
         if token["comment"]:
             line, counted = line + text.count("\n", counted, token.start()), token.start()
-            document.comment(token[0][1:], line)
+            document.comment(" ".join(part.strip()[1:] for part in token[0].split("\n")), line)
         elif token["margin"]:
             starts.append(token.end())
         elif token["open"]:
@@ -66,12 +66,8 @@ def _add_piecemeal(document: Document, file: str, text: str, starts: list[int]) 
     for start, end in pairwise([*starts, len(text)]):
         try:
             opening = _add(document, file, text[start:end], lines_before, opening)
-        except SyntaxError as error:
-            document.problem(
-                error.msg.partition(" on line")[0].partition(" (detected")[0], lines_before + (error.lineno or 1)
-            )
-            document.unread(text[start:end], lines_before + 1)
-        except _UNREADABLE:
+        except _UNREADABLE as error:  # Its wording differs from one Python to the next, so only its line is used.
+            document.problem("a statement is not valid Python", lines_before + (getattr(error, "lineno", 0) or 1))
             document.unread(text[start:end], lines_before + 1)
         lines_before += text.count("\n", start, end)
 
@@ -111,7 +107,8 @@ def _statements(nodes: list[Any], within: tuple[str, ...], owner: str) -> Iterat
             yield from _statements(node.body, (*within, "if"), inner)
             node = node.orelse[0]
             yield Statement("el" + _header(node), within, inner, node.lineno)
-        kind = _BLOCK_NAMES.get(name := type(node).__name__.removeprefix("Async"), name.lower())
+        name = type(node).__name__.removeprefix("Async")
+        kind = _BLOCK_NAMES.get(name, name.lower())
         for block in _BLOCKS:
             step = {"orelse": ("else",), "finalbody": ("finally",), "handlers": ()}.get(block, (kind,))
             yield from _statements(getattr(node, block, []), within + step, inner)
@@ -123,7 +120,13 @@ def _header(node: ast.AST) -> str:
     for block in _BLOCKS:
         if hasattr(bare, block):
             setattr(bare, block, [])
-    return ast.unparse(bare).strip().replace("\n", " ")
+    code = ast.unparse(bare)
+    if "u'" in code or 'u"' in code:  # The one prefix that means nothing, which `unparse` keeps.
+        for part in ast.walk(bare):
+            if isinstance(part, ast.Constant):
+                part.kind = None
+        code = ast.unparse(bare)
+    return code.strip().replace("\n", " ")
 
 
 DOMAIN = Domain(

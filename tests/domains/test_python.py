@@ -56,6 +56,10 @@ def test_layout_quotes_and_the_order_of_imports_are_free():
     assert damage("python", "a.py", SEED, rewritten.replace("    ", "\t")) == []
 
 
+def test_a_u_prefix_and_the_wrapping_of_a_comment_are_free():
+    assert damage("python", "a.py", "# One two\n# three\nx = u'a'", "# One\n# two three\nx = 'a'") == []
+
+
 def test_messages_comments_and_nesting_are_damage():
     wrong = SEED.replace('"negative")  # Seen in old data.', '"bad")').replace("    return math", "        return math")
     assert damage("python", "a.py", SEED, wrong) == [
@@ -69,7 +73,7 @@ def test_a_syntax_error_costs_the_statement_it_spoiled():
     lines = damage("python", "a.py", SEED, SEED.replace("(x):", "(x:"))
     assert [line.partition(":")[0] for line in lines[:2]] == ["statement in double"] * 2
     assert lines[2:] == [
-        "syntax fault '(' was never closed: invented",
+        "syntax fault a statement is not valid Python: invented",
         "unread text @staticmethod def double(x: return 2 * x: invented",
     ]
 
