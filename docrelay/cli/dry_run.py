@@ -14,6 +14,7 @@ from docrelay.report.plain import plain_table
 from docrelay.templates import load_template
 from docrelay.tokens import token_counter
 from domains import get_domain
+from model_openai import ChatEditor
 
 Call = tuple[int, int]  # Tokens read and written.
 _VERDICT_TOKENS = 200
@@ -24,7 +25,8 @@ ran to its token limit. --max_usd is the hard cap."""
 
 def forecast(campaign: Campaign) -> str:
     services, count = campaign.services, cache(token_counter().count)
-    prompts = Prompts(campaign.options.prompts_folder)
+    # An agent reads about as much as a chat model is shown, so the same prompt sizes both.
+    prompts = next((e.prompts for e in campaign.editors.values() if isinstance(e, ChatEditor)), Prompts())
     rows, judged = [], []
 
     def calls(relay: Relay) -> list[Call]:

@@ -57,7 +57,7 @@ def caveats(runs: list[Run]) -> list[str]:
         "{} steps could not be scored. Their replies are kept: see docrelay rescore.": sum(
             row.get("status") == "scorer_error" for row in rows
         ),
-        "Lenient readings: {}. The published harness would have lost those replies.": sum(
+        "Lenient readings: {}. The published harness may have lost those replies.": sum(
             bool(row.get("lenient")) for row in rows
         ),
         "Scores where fidelity stood in for a judge or tests: {}.": sum(run.stand_ins for run in runs),

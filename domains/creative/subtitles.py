@@ -18,7 +18,8 @@ from docrelay.scoring import (
     weighted,
 )
 
-_TIME = r"(?:00:)??([\d?]{1,4})[:.,]([\d?]{1,4})[:.,]([\d?]{1,4})(?:[:.,]([\d?]{1,6}))?"
+_TIME = r"(?:00:)??([\d?]{1,4}[:.,][\d?]{1,4}[:.,][\d?]{1,4}(?:[:.,][\d?]{1,6})?)"
+_STANDARD_TIME = re.compile("[0-9]{2}:[0-5][0-9]:[0-5][0-9],[0-9]{3}")
 _TIMES = re.compile(rf"\s*{_TIME} *-[ -] *> *{_TIME}(?![\d:,])(.*)")
 _SPEAKER = re.compile(r"[A-Z][A-Z '.]{1,60}(?:\([^)\n]{0,80}\))?(?: ?\n|: ?\s*(?=\S))")
 
@@ -33,7 +34,7 @@ class Cue(NamedTuple):
 def parse(files: Files, document: Document) -> None:
     for text in files.values():
         lines = [line.strip() for line in text.split("\n")]
-        times = {n: found for n, line in enumerate(lines) if (found := _TIMES.match(line))}
+        times = {n: found for n, line in enumerate(lines) if ">" in line and (found := _TIMES.match(line))}
         # A cue begins at its number, if it has one. The numbers themselves only count the cues.
         counted = {n + 1 for n, line in enumerate(lines) if line.removesuffix(".").isdigit()}
         bounds = [*((n - 1 if n in counted else n, n) for n in times), (len(lines), 0)]
@@ -44,21 +45,22 @@ def parse(files: Files, document: Document) -> None:
 
 
 def _add_cue(document: Document, times: re.Match[str], text: str, line: int) -> None:
-    start, end = _milliseconds(*times.groups()[:4]), _milliseconds(*times.groups()[4:8])
-    fields = {"start": _clock(start), "end": _clock(end), "text": squeeze(text), "position": squeeze(times[9])}
+    (start, shown), (end, hidden) = _moment(times[1]), _moment(times[2])
+    fields = {"start": shown, "end": hidden, "text": squeeze(text), "position": squeeze(times[3])}
     speaker = _SPEAKER.match(text)
-    words = squeeze(text[speaker.end() if speaker else 0 :]).lower()
-    cue = Cue(len(document["cue"]), start, end, words)
-    document.add("cue", "", fields, line, data=cue, label=f"at {_clock(start)}")
+    words = squeeze(text[speaker.end() :]) if speaker else fields["text"]
+    document.add(
+        "cue", "", fields, line, data=Cue(len(document["cue"]), start, end, words.lower()), label=f"at {shown}"
+    )
 
 
-def _milliseconds(*parts: str | None) -> int:
-    hours, minutes, seconds, thousandths = (int((part or "0").replace("?", "0")) for part in parts)
-    return ((hours * 60 + minutes) * 60 + seconds) * 1000 + thousandths
-
-
-def _clock(time: int) -> str:
-    return f"{time // 3_600_000:02}:{time // 60_000 % 60:02}:{time // 1000 % 60:02},{time % 1000:03}"
+def _moment(text: str) -> tuple[int, str]:
+    """In milliseconds, and in the standard spelling."""
+    if _STANDARD_TIME.fullmatch(text):
+        return int(text[:2]) * 3_600_000 + int(text[3:5]) * 60_000 + int(text[6:8] + text[9:]), text
+    hours, minutes, seconds, thousandths = map(int, [*re.split("[:.,]", text.replace("?", "0")), "0"][:4])
+    time = ((hours * 60 + minutes) * 60 + seconds) * 1000 + thousandths
+    return time, f"{time // 3_600_000:02}:{time // 60_000 % 60:02}:{time // 1000 % 60:02},{time % 1000:03}"
 
 
 def _ranks(document: Document) -> dict[Cue, int]:
