@@ -54,7 +54,9 @@ def quoted(quote: str = '"', *, lines: bool = False) -> str:
     One that spans `lines` may not end just before a word: that quote opens the next string, and this one is unclosed.
     """
     one_line = rf"{quote}(?:[^{quote}\\\n]|\\.)*+{quote}"
-    return one_line + rf"|(?<!\\){quote}(?:[^{quote}\\]|\\[\s\S])*+{quote}(?![\w#])" * lines
+    if not lines:
+        return one_line
+    return rf"{one_line}|(?<!\\){quote}(?:[^{quote}\\]|\\[\s\S])*+{quote}(?![\w#])"
 
 
 def read_braces(text: str, syntax: Syntax, document: Document) -> list[Token]:
@@ -177,7 +179,7 @@ def written(tokens: Tokens) -> str:
 def joins(before: str, after: str) -> bool:
     """Whether code is usually written with no space between two tokens, as in `f(a, b[0]).c`."""
     if after in ("(", "["):
-        return before[-1].isalnum() or before in ("(", "[", ".")
+        return before[-1].isalnum() or before[-1] in "_`" or before in ("(", "[", ".")
     return after in (",", ";", ".") or before == "."
 
 

@@ -30,12 +30,13 @@ class Items(list[Any]):
 def read_json(text: str, document: Document) -> Any:
     """The first value in the text. Comments, faults and whatever surrounds the value go into `document`."""
     reader = _Reader(text, document)
-    if not any(token in "{[" for token, _ in reader.tokens):
+    start = next((place for place, (token, _) in enumerate(reader.tokens) if token in "{["), None)
+    if start is None:
         try:
             return _encodable(json.loads(text))
         except ValueError as error:
             raise ParseError(f"not JSON: {error}") from None
-    reader.skip_to_brackets()
+    reader.keep_unread(start)
     value = reader.value(0)
     reader.keep_unread(len(reader.tokens))
     return value
@@ -80,9 +81,6 @@ class _Reader:
         self.place += found
         return found
 
-    def skip_to_brackets(self) -> None:
-        self.keep_unread(next(place for place, (token, _) in enumerate(self.tokens) if token in "{["))
-
     def keep_unread(self, end: int) -> None:
         self.document.unread(" ".join(token for token, _ in self.tokens[self.place : end]), self.line)
         self.place = end
@@ -122,12 +120,16 @@ class _Reader:
                     self.take(",")
                 continue
             self.part(parts, depth + 1)
-            if self.take(",") == (self.next in ("}", "]")) and self.next:
-                self.document.problem("a comma too many" if self.next in "}]" else "a comma is missing", self.line)
+            comma, last = self.take(","), self.next in ("}", "]")
+            if comma and last:
+                self.document.problem("a comma too many", self.line)
+            elif self.next and not comma and not last:
+                self.document.problem("a comma is missing", self.line)
         self.awaited.pop()
         if not self.take(closer):
             self.document.problem(f"a closing {closer} is missing", opened)
-            self.place -= self.tokens[self.place - 1][0] == ","  # That comma is the parent's.
+            if self.tokens[self.place - 1][0] == ",":  # That comma is the parent's.
+                self.place -= 1
         return parts
 
     def ends(self, parts: Members | Items) -> bool:
