@@ -1,10 +1,12 @@
 """MySQL scripts, read into tables without running them."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
-from docrelay.scoring import Document, number
+from docrelay.scoring import Document, number, plain_number
 from domains.readers.braces import (
     BLOCK_COMMENT,
     Syntax,
@@ -19,9 +21,10 @@ from domains.readers.braces import (
     written,
 )
 
+_WORD = r"[\w$@]+(?:'(?:s|t|d|m|ll|re|ve)(?= ))?"  # An apostrophe in a stray sentence opens no string.
 _SYNTAX = Syntax(
     comment=rf"--(?!\S).*|---.*|#.*|{BLOCK_COMMENT}",
-    token=rf"""\d+\.\d+|[\w$@]+|`[^`\n]*+`|(?:{quoted("'", lines=True)})++|(?:{quoted(lines=True)})++|[<>!:]=|<>""",
+    token=rf"""\d+\.\d+|{_WORD}|`[^`\n]*+`|(?:{quoted("'", lines=True)})++|(?:{quoted(lines=True)})++|[<>!:]=|<>""",
     unclosed=r"""['"](?:(?!,$|;$).)*""",
     outermost=r"^(?i:create|drop)(?= +(?i:table)\b)",
     stop=";",
@@ -36,6 +39,14 @@ _KEYS = {"constraint", "primary", "unique", "key", "index", "fulltext", "spatial
 _CLAUSES = {"not", "null", "default", "auto_increment", "comment", "collate", "charset", "character", "on", "as"}
 _CLAUSES |= {"primary", "unique", "references", "check", "generated"}
 _SYNONYMS = {"integer": "int", "numeric": "decimal", "bool": "tinyint(1)", "boolean": "tinyint(1)", "index": "key"}
+_SYNONYMS |= {"true": "1", "false": "0"}
+_OPTION = re.compile(
+    r"engine|charset|collate|collation|comment|auto_increment|avg_row_length|checksum|compression|connection"
+    r"|delay_key_write|encryption|insert_method|key_block_size|m(?:ax|in)_rows|pack_keys|row_format|stats_\w+"
+    r"|tablespace|partition"
+)
+_NUMERIC = re.compile(r"(?:tiny|small|medium|big)?int|decimal|float|double|real")
+_NOW = re.compile(r"(?:now|current_timestamp)(?:\(\)|(?=\())")
 
 
 class Column(NamedTuple):
@@ -91,11 +102,12 @@ class Script:
             table.options["created"] = "".join(filter(None, found.groups())).strip()
             self.create(table, run[bracket].inside)
         elif start.startswith("drop table ") and "," not in words:
-            name = _name(run[4 if start.startswith("drop table if exists ") else 2 :])
+            size = 4 if start.startswith("drop table if exists ") else 2
+            name = _name(run[size:])
             if name in self.drops or name.lower() in self.standing:
                 self.standing.pop(name.lower(), None)
                 return False
-            self.drops[name] = " ".join(words[:4] if text_at(run, 2).lower() == "if" else words[:2]), run[0].line
+            self.drops[name] = " ".join(words[:size]), run[0].line
         elif _CREATE_INDEX.match(start) and "on" in words[:bracket]:
             if not (owner := self.standing.get(_name(run[words.index("on") + 1 : bracket]).lower())):
                 return False
@@ -125,7 +137,7 @@ class Script:
             if len(action) < 3 or action[0].text.lower() != "add" or placed:
                 return False
         for action in actions:
-            _define(table, action[1 + (action[1].text.lower() == "column") :])
+            _define(table, action[2:] if action[1].text.lower() == "column" else action[1:])
         return True
 
     def insert(self, target: Tokens, rows: list[list[Token]]) -> bool:
@@ -142,11 +154,9 @@ def _statements(tokens: Tokens) -> list[list[Token]]:
         word, following = tokens[place].text.lower(), text_at(tokens, place + 1).lower()
         if tokens[place].line == run[-1].last_line:
             return False
-        return (word, following) in (("create", "table"), ("drop", "table"), ("alter", "table")) or (
-            word in ("create", "insert", "set")
-            and text_at(run, 1).lower() == "table"
-            and run[0].text.lower() != "alter"
-        )
+        if word in ("create", "drop", "alter") and following == "table":
+            return True
+        return word in ("create", "insert", "set") and _start(run).startswith(("create table", "drop table"))
 
     return cut(tokens, begins)
 
@@ -174,14 +184,18 @@ def _code(tokens: Tokens) -> str:
 
 
 def _options(tokens: Tokens) -> dict[str, str]:
-    tokens = [token for token in tokens if token.text.lower() not in ("default", "=", ",", "character")]
-    options: dict[str, str] = {}
-    for place in range(0, len(tokens) - 1, 2):
-        name = "charset" if tokens[place].text.lower() == "set" else _code([tokens[place]])
-        if name in options or name in ("partition", "as"):
-            break
-        options[name] = _code([tokens[place + 1]])
-    return options | {"other options": _code(tokens[2 * len(options) :])}
+    """Table options by name. The equals signs, the commas and `DEFAULT` are optional."""
+    text = [_code([token]) for token in tokens if token.text not in ("=", ",")]
+    options: dict[str, list[str]] = defaultdict(list)
+    name = "other options"
+    for before, word in pairwise(["", *text]):
+        word = "charset" if (before, word) == ("character", "set") else word
+        if _OPTION.fullmatch(word) and word not in options:
+            name = word
+            options[name] = []
+        elif word not in ("default", "character"):
+            options[name].append(word)
+    return {name: " ".join(words) or "yes" for name, words in options.items()}
 
 
 def _define(table: Table, item: list[Token]) -> None:
@@ -189,14 +203,15 @@ def _define(table: Table, item: list[Token]) -> None:
         table.keys.append(_key(item))
         return
     name, line = _name(item[:1]), item[0].line
-    fields, has_default = {}, False
+    fields: dict[str, str] = {}
+    has_default = False
     for n, run in enumerate(_clauses(item[1:])):
         word, text = run[0].text.lower(), _code(run)
         has_default |= word == "default"
         if text in ("primary key", "unique", "unique key"):
             table.keys.append(Key(word, "", (name.lower(),), f"({name.lower()})", line))
         elif text not in ("null", "default null"):  # A column is that unless it says otherwise.
-            clause, value = ("type", text) if n == 0 else _clause(word, run)
+            clause, value = ("type", text) if n == 0 else _clause(run, fields.get("type", ""))
             fields[clause if clause not in fields else f"{clause} {n}"] = value
     table.columns.append(Column(name, fields, has_default, line))
 
@@ -209,13 +224,16 @@ def _clauses(tokens: Tokens) -> list[list[Token]]:
     return cut(tokens, begins)
 
 
-def _clause(word: str, run: Tokens) -> tuple[str, str]:
-    if word in ("not", "on", "character") and len(run) > 1:
-        word, run = _code(run[:2]).replace("character set", "charset"), run[1:]
-    value = _code(run[1:])
-    if word == "default" and number(value.strip("'").replace("- ", "-")) is not None:
-        value = value.strip("'").replace("- ", "-")
-    return word, value or "yes"
+def _clause(run: Tokens, column_type: str) -> tuple[str, str]:
+    if run[0].text.lower() == "generated" and text_at(run, 2).lower() == "as":
+        run = run[2:]
+    size = 2 if run[0].text.lower() in ("not", "on", "character") else 1
+    name, value = _code(run[:size]).replace("character set", "charset"), _code(run[size:])
+    if name in ("default", "on update") and (now := _NOW.match(value)):
+        value = "current_timestamp" + value[now.end() :]
+    elif name == "default" and number(bare := value.strip("'").replace("- ", "-")) is not None:
+        value = plain_number(bare) if _NUMERIC.match(column_type) else bare
+    return name, value or "yes"
 
 
 def _key(item: list[Token]) -> Key:
@@ -227,4 +245,7 @@ def _key(item: list[Token]) -> Key:
     if rest and rest[0].text.lower() not in ("(", "using") and not misspelt:
         name, rest = f"{name} {_code(rest[:1])}".strip(), rest[1:]
     inside = next((token.inside for token in rest if token.text == "("), ())
-    return Key(kind, name, tuple(_name(part[:1]).lower() for part in split(inside, ",")), _code(rest), line)
+    columns = tuple(_name(part[:1]).lower() for part in split(inside, ","))
+    target, *actions = _code(rest).split(" on ")
+    definition = " on ".join([re.sub(r" asc(?=[,)])", "", target), *sorted(actions)])
+    return Key(kind, name, columns, definition, line)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, jaccard, weighted
-from domains.code._mysql import Column, Script, Table
+from domains.code._mysql import Column, Key, Script, Table
 from domains.readers.parts import Part, add_part, follow_owners
 
 _TYPE_CLASSES = {
@@ -47,10 +47,15 @@ def parse(files: Files, document: Document) -> None:
         for column in table.columns:
             add_part(document, "column", Part(table.name, column.name), column.fields, column.line)
         for key in table.keys:
-            # MySQL calls every primary key PRIMARY, and an unnamed index after its first column.
-            name = "PRIMARY" if key.kind == "primary" else key.name or key.columns[0] * (key.kind != "check")
             fields = {"kind": _KEY_NAMES.get(key.kind, key.kind), "on": key.definition}
-            add_part(document, "key", Part(table.name, name), fields, key.line)
+            add_part(document, "key", Part(table.name, _key_name(key)), fields, key.line)
+
+
+def _key_name(key: Key) -> str:
+    """MySQL calls every primary key PRIMARY, and an unnamed index after its first column."""
+    if key.kind == "primary":
+        return "PRIMARY"
+    return key.name if key.name or key.kind == "check" else key.columns[0]
 
 
 def _traits(column: Column, primary: frozenset[str]) -> Traits:

@@ -39,3 +39,22 @@ def test_another_type_class_costs_a_fifth_of_a_column():
 
 def test_a_missing_semicolon_loses_no_table():
     assert changes("utf8mb4;", "utf8mb4") == ["syntax fault a semicolon is missing: invented"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("(a decimal(4,2) DEFAULT 0.00, b bool DEFAULT FALSE)", "(a decimal(4,2) DEFAULT '0', b bool DEFAULT 0)"),
+        ("(a datetime DEFAULT NOW())", "(a datetime DEFAULT CURRENT_TIMESTAMP)"),
+        ("(a int GENERATED ALWAYS AS (1))", "(a int AS (1))"),
+        ("(a text, KEY (`a`(9) ASC))", "(a text, KEY (a(9)))"),
+        ("(a int) COLLATION ENGINE=x MAX_ROWS=9", "(a int) MAX_ROWS 9 COLLATION ENGINE=x"),
+    ],
+)
+def test_other_spellings_are_free(one, other):
+    assert damage("dbschema", "a.sql", f"CREATE TABLE t {one};", f"CREATE TABLE t {other};") == []
+
+
+def test_an_apostrophe_in_a_sentence_opens_no_string():
+    seed = "CREATE TABLE t (a text DEFAULT '');"
+    assert damage("dbschema", "a.sql", seed, f"Here's t:\n{seed}") == ["unread text Here's t:: invented"]
