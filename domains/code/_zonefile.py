@@ -20,6 +20,7 @@ _PLAINLY_NEW = re.compile(
 )
 _CLASSES = {"IN", "CH", "HS"}
 _CASELESS_DATA = {"AFSDB", "CNAME", "DNAME", "KX", "MX", "NS", "PTR", "RP", "RT", "SOA", "SRV"}
+_LONGEST_WORD = 1_024  # Longer than any name or TTL, on which dnspython would take quadratic time.
 _FAULTS = (dns.exception.DNSException, ValueError)
 
 
@@ -81,7 +82,7 @@ def resource(words: list[str], *, owned: bool) -> Resource | None:
 
 
 def seconds(word: str) -> int | None:
-    if word[0].isdigit():
+    if word[0].isdigit() and len(word) <= _LONGEST_WORD:
         with suppress(*_FAULTS):
             return dns.ttl.from_text(word)
     return None
@@ -96,6 +97,8 @@ def _kind(word: str) -> str:
 @lru_cache(maxsize=4096)
 def resolve(name: str, origin: str, apex: str = ".") -> str | None:
     """A name in lower case: relative to `apex` where it lies under one, else absolute."""
+    if len(name) > _LONGEST_WORD:
+        return None
     with suppress(*_FAULTS):
         full = dns.name.from_text(name, dns.name.from_text(origin))
         return (full if apex == "." else full.relativize(dns.name.from_text(apex))).to_text().lower()

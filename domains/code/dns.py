@@ -4,17 +4,7 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
 
-from docrelay.scoring import (
-    Components,
-    Document,
-    Domain,
-    Files,
-    by_key,
-    exact,
-    jaccard,
-    mean,
-    proportion,
-)
+from docrelay.scoring import Components, Document, Domain, Files, by_key, exact, jaccard, mean, proportion
 from domains.code._zonefile import Resource, Statement, canonical, resolve, resource, seconds, statements
 
 _UNNAMED = "example.com."
@@ -29,7 +19,7 @@ class Zone:
     origin: str
     owner: str = "@"
     default_ttl: int | None = None
-    last_ttl: int = 0
+    last_ttl: int | None = None
 
 
 class RecordSet(NamedTuple):
@@ -46,7 +36,9 @@ def parse(files: Files, document: Document) -> None:
             document.add("zone", "", {"origin": apex}, label="name")
         zone = Zone(apex or _UNNAMED, apex or _UNNAMED)
         for statement in lines:
-            if not statement.words or not _add_record(document, zone, statement):
+            if found := _reading(zone, statement):
+                _add_record(document, zone, statement, found)
+            else:
                 _add_other(document, zone, statement)
 
 
@@ -78,11 +70,23 @@ def _add_other(document: Document, zone: Zone, statement: Statement) -> None:
         document.unread(" ".join(statement.words), statement.line)
 
 
-def _add_record(document: Document, zone: Zone, statement: Statement) -> bool:
-    words, line = statement.words, statement.line
-    found = resource(words, owned=not statement.indented)
-    if words[0].startswith("$") or not (found := found or resource(words, owned=statement.indented)):
-        return False
+def _reading(zone: Zone, statement: Statement) -> Resource | None:
+    """Indentation says whether the first word is an owner, unless only the other reading is valid."""
+    words, indented = statement.words, statement.indented
+    if not words or words[0].startswith("$"):
+        return None
+    invalid = None
+    for owned in (not indented, indented):
+        if found := resource(words, owned=owned):
+            if canonical(found.family, found.kind, found.data, zone.origin, zone.apex) is not None:
+                return found
+            if found.kind in words:  # Only a type in capitals tells a bad record from a sentence such as "Add a host".
+                invalid = invalid or found
+    return invalid
+
+
+def _add_record(document: Document, zone: Zone, statement: Statement, found: Resource) -> None:
+    line = statement.line
     if bool(found.owner) == statement.indented:
         document.problem("an owner must stand in the first column, and only an owner", line)
     if found.owner:
@@ -99,15 +103,17 @@ def _add_record(document: Document, zone: Zone, statement: Statement) -> bool:
     document.add("record", f"{zone.owner} {found.kind}", fields, line, data=weighed)
     if soa:
         document.extra.setdefault("soa", list(soa.values()))
-    return True
 
 
 def _ttl(zone: Zone, found: Resource, soa: dict[str, str]) -> int:
-    if soa and zone.default_ttl is None:
-        zone.default_ttl = int(soa["minimum"])
+    """The record's own, or else `$TTL`, the last one stated or the SOA's minimum, in that order."""
     if found.ttl is not None:
         zone.last_ttl = found.ttl
-    return zone.default_ttl if found.ttl is None and zone.default_ttl is not None else zone.last_ttl
+    elif zone.default_ttl is not None:
+        return zone.default_ttl
+    elif soa and zone.last_ttl is None:
+        zone.last_ttl = int(soa["minimum"])
+    return zone.last_ttl or 0
 
 
 def _record_sets(document: Document) -> list[RecordSet]:

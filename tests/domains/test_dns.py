@@ -50,3 +50,13 @@ def test_a_slip_costs_only_itself():
         "record www A: data 192.0.2.1 -> 192.0.2",
         "syntax fault www has invalid A data: invented",
     ]
+
+
+def test_a_sentence_is_no_record_and_an_indented_owner_is_no_type():
+    assert damage("dns", "a.zone", SEED, SEED + "Add a host") == ["unread text Add a host: invented"]
+    assert score("dns", "a.zone", SEED + "mx IN A 192.0.2.2", SEED + "  mx IN A 192.0.2.2") == pytest.approx(1)
+
+
+def test_with_no_default_a_record_takes_the_last_ttl_stated():
+    seed = "@ 100 SOA ns admin 1 2 3 4 555\na 7 A 192.0.2.1\nb A 192.0.2.2"
+    assert damage("dns", "a.zone", seed, seed.replace("b A", "b 7 A")) == []
