@@ -18,6 +18,8 @@ _INSTRUCTION = re.compile(
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.?|[^\s"'\\]++)++""")
 _HERE = re.compile(r"""\d*<<(-?)["']?([A-Za-z_][\w.-]*)["']?""")
 _QUOTING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'([^']*+)'|\\([ "'])""")
+_BRACED = re.compile(r"\$\{(\w++)\}(?!\w)")
+_PLAIN_PATHS = re.compile(r'\[(?:"[^\s"\\]++"(?:, )?)++\]')
 _FLAGS = re.compile(r"(?:--\S++\s*+)*+")
 
 
@@ -39,6 +41,7 @@ def instructions(text: str, document: Document) -> list[Instruction]:
         directives[directive[1].lower()] = directive[2]
         document.add("directive", directive[1].lower(), {"value": directive[2]}, line)
     lines = numbered(text)
+    last_line_of = {content.strip(): line for line, content in numbered(text)}
 
     def code() -> Iterator[tuple[int, str]]:
         for line, content in lines:
@@ -52,31 +55,48 @@ def instructions(text: str, document: Document) -> list[Instruction]:
     for line, content in logical_lines(code(), "`" if directives.get("escape") == "`" else "\\"):
         parts = _INSTRUCTION.match(content)
         word, arguments = (parts[1].upper(), squeeze_unquoted(parts[2])) if parts else ("", content)
-        takes_text = word in ("RUN", "COPY", "ADD", "ONBUILD") and "<<" in arguments
-        body = "\n".join(_here_documents(arguments, lines, document, line)) if takes_text else ""
-        found.append(Instruction(line, word, arguments, body))
+        body: list[str] = []
+        for dash, end in _here_openers(word, arguments):
+            if last_line_of.get(end, 0) > line:
+                body += _here_document(lines, end, strip_tabs=bool(dash))
+            else:
+                document.problem(f"the here-document {end} never ends", line)
+        found.append(Instruction(line, word, arguments, "\n".join(body)))
     return found
 
 
-def _here_documents(arguments: str, lines: Iterator[tuple[int, str]], document: Document, line: int) -> Iterator[str]:
-    for opener in filter(None, map(_HERE.fullmatch, _WORD.findall(arguments))):
-        for _, content in lines:
-            yield (content.lstrip("\t") if opener[1] else content).rstrip()
-            if content.strip() == opener[2]:
-                break
-        else:
-            document.problem(f"the here-document {opener[2]} never ends", line)
+def _here_openers(word: str, arguments: str) -> list[tuple[str, ...]]:
+    if word not in ("RUN", "COPY", "ADD", "ONBUILD") or "<<" not in arguments:
+        return []
+    return [opener.groups() for opener in map(_HERE.fullmatch, _WORD.findall(arguments)) if opener]
 
 
-def split_flags(arguments: str) -> tuple[str, str]:
-    """The leading `--flags`, sorted, and the rest, with one spelling for a JSON array."""
+def _here_document(lines: Iterator[tuple[int, str]], end: str, *, strip_tabs: bool) -> Iterator[str]:
+    for _, content in lines:
+        yield (content.lstrip("\t") if strip_tabs else content).rstrip()
+        if content.strip() == end:
+            return
+
+
+def split_flags(word: str, arguments: str) -> tuple[str, str]:
+    """The leading `--flags`, sorted, and the rest in one spelling."""
     rest = _FLAGS.sub("", arguments, count=1)
     flags = " ".join(sorted(arguments[: len(arguments) - len(rest)].split()))
-    verb, command = ("CMD ", rest[4:]) if rest[:4].upper() == "CMD " else ("", rest)  # As in HEALTHCHECK.
-    if command.startswith(('["', '[ "')):
+    if word in ("HEALTHCHECK", "ONBUILD"):  # Another instruction follows.
+        verb, _, command = rest.partition(" ")
+        return flags, f"{verb.upper()} {_array(verb.upper(), command)}".strip()
+    rest = _array(word, rest)
+    return flags, rest if word in ("RUN", "CMD", "ENTRYPOINT", "SHELL") else _BRACED.sub(r"$\1", rest)
+
+
+def _array(word: str, text: str) -> str:
+    """A JSON array of plain paths is the same as the paths, but one that holds a command runs without a shell."""
+    if text.startswith(('["', '[ "')):
         with suppress(ValueError, RecursionError):
-            command = json.dumps(json.loads(command), ensure_ascii=False)
-    return flags, verb + command
+            text = json.dumps(items := json.loads(text), ensure_ascii=False)
+            if word in ("COPY", "ADD", "VOLUME") and _PLAIN_PATHS.fullmatch(text):
+                return " ".join(items)
+    return text
 
 
 def settings(word: str, arguments: str) -> list[tuple[str, str]]:
@@ -85,7 +105,7 @@ def settings(word: str, arguments: str) -> list[tuple[str, str]]:
     if words and word != "ARG" and "=" not in words[0]:
         words = [f"{words[0]}={' '.join(words[1:])}"]
     parts = (_QUOTING.sub(_unquoted, setting).partition("=") for setting in words)
-    return [(name, value or '""' * bool(equals)) for name, equals, value in parts]
+    return [(name, _BRACED.sub(r"$\1", value) or ('""' if equals else "")) for name, equals, value in parts]
 
 
 def _unquoted(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 from math import prod
 
 from docrelay.scoring import (
@@ -10,6 +11,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     by_key,
     by_position,
     jaccard,
@@ -58,12 +60,24 @@ def parse(files: Files, document: Document) -> None:
                 if stage is None or instruction.word == "FROM":
                     stages.append(stage := Stage())
                 _add_instruction(document, stage, instruction)
+    document["instruction"][:] = _settled(document["instruction"])
+
+
+def _settled(records: list[Record]) -> list[Record]:
+    """Labels or ports that stand together may do so in any order."""
+    settled: list[Record] = []
+    for word, group in groupby(records, lambda record: record.key.partition(" ")[0]):
+        run = list(group)
+        if word in ("LABEL", "EXPOSE"):
+            run.sort(key=lambda record: (record.key, record["port"]))
+        settled += run
+    return settled
 
 
 def _add_instruction(document: Document, stage: Stage, instruction: Instruction) -> None:
     """FROM stands in the same ordered list as the rest, which is what ties an instruction to its stage."""
     line, word, arguments, here_documents = instruction
-    flags, rest = split_flags(arguments)
+    flags, rest = split_flags(word, arguments)
     if word == "FROM" and (parts := _FROM.match(rest)):
         stage.name, stage.image = parts[2] or "", parts[1].lower()
         fields = {"image": parts[1] + parts[3], "stage": stage.name.lower(), "flags": flags}
@@ -101,11 +115,13 @@ def _stage_mean(ours: list[Stage], theirs: list[Stage], similarity: Callable[[li
 
 
 def _structure(ours: list[Stage], theirs: list[Stage]) -> float:
+    if not theirs:
+        return 0.0
     named = by_key((a for a in ours if a.name), (b for b in theirs if b.name), lambda stage: stage.name)
     images = (named or by_position(ours, theirs)).mean(lambda a, b: ratio(a.image, b.image))
     names = named.jaccard if named or named.lost else 1.0
     sizes = _stage_mean(ours, theirs, lambda a, b: proportion(len(a), len(b)))
-    return bool(theirs) * (0.20 * proportion(len(ours), len(theirs)) + 0.25 * names + 0.25 * images + 0.30 * sizes)
+    return 0.20 * proportion(len(ours), len(theirs)) + 0.25 * names + 0.25 * images + 0.30 * sizes
 
 
 def _commands(seed: Document, candidate: Document, *words: str) -> float:

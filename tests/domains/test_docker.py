@@ -49,3 +49,16 @@ def test_a_lost_backslash_is_damage_but_keeps_the_score():
         "unread text make check: invented",
     ]
     assert score("docker", "Dockerfile", SEED, wrong) == pytest.approx(1)
+
+
+def test_the_order_of_ports_and_other_spellings_of_paths_are_free():
+    one, other = 'COPY ["${A}", "/b"]\nEXPOSE 2 1\nonbuild run x', "COPY $A /b\nEXPOSE 1 2\nONBUILD RUN x"
+    assert damage("docker", "Dockerfile", SEED + one, SEED + other) == []
+
+
+def test_a_here_document_with_no_end_does_not_swallow_the_next_stage():
+    wrong = SEED.replace("USER nobody\nEOF\n", "")
+    assert damage("docker", "Dockerfile", SEED, wrong) == [
+        "instruction COPY in build: here-document USER nobody↵EOF -> (none)",
+        "syntax fault the here-document EOF never ends: invented",
+    ]
