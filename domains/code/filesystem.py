@@ -44,9 +44,10 @@ def parse(files: Files, document: Document) -> None:
 def _add_entry(document: Document, entry: re.Match[str], line: int) -> None:
     mode, path = entry[1].zfill(6), entry[3].removeprefix("./")
     size = plain_number(entry[2].replace(",", "") if _GROUPED.fullmatch(entry[2]) else entry[2])
-    kind = "directory" if mode.startswith("040") else "executable" if mode == "100755" else "file"
-    if kind == "directory":
-        path = path.removesuffix("/")
+    if mode.startswith("040"):
+        kind, path = "directory", path.removesuffix("/")
+    else:
+        kind = "executable" if mode == "100755" else "file"
     document.add("entry", path, {"mode": mode, "size": size}, line, data=Entry(path, mode, kind, number(size)))
 
 
