@@ -115,6 +115,8 @@ class Graphs:
                     scope.bare |= attributes
                 elif kind == "{" or _ID.match(kind):
                     self.statement(run, scope)
+                elif kind == "," and len(run) == 1:
+                    self.document.problem("a comma between statements", run[0].line)
                 else:
                     self.document.unread(written(run), run[0].line)
 

@@ -1,5 +1,6 @@
 """Graphviz DOT graphs."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from math import sqrt
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from docrelay.scoring import (
 )
 from domains.code._dot import Attributes, Edge, Graphs, Node, Scope
 
+_HTML = re.compile(r"<\s*<")
 _NODE_WEIGHTS = {"label": 2, "shape": 1.5, "fillcolor": 1, "color": 1, "url": 1}
 _NODE_WEIGHTS |= dict.fromkeys(("fontcolor", "fontsize", "style", "tooltip", "row"), 0.5)
 _NODE_WEIGHTS |= dict.fromkeys(("width", "height", "fixedsize"), 0.3)
@@ -83,8 +85,8 @@ def _value(name: str, value: str) -> str:
         return value.lower()
     if name == "style":
         return ",".join(sorted(map(str.strip, value.split(","))))
-    if value.startswith("<<"):
-        return squeeze(value).replace("> <", "><")
+    if _HTML.match(value):
+        return squeeze(value).replace("> <", "><").replace("< <", "<<").replace("> >", ">>")
     return value if name.endswith(("label", "tooltip", "id")) else plain_number(value)
 
 

@@ -42,3 +42,8 @@ def test_an_edge_attribute_weighs_against_directedness():
 
 def test_a_wrong_bracket_costs_only_itself():
     assert changes("=2]", "=2}") == ["syntax fault [ is closed by }: invented"]
+
+
+def test_the_layout_of_an_html_label_is_free():
+    one, other = "graph { a [label=<<b>x</b>>] }", "graph { a [label=<\n  <b>x</b>\n>] }"
+    assert damage("graphviz", "a.dot", one, other) == []
