@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from textwrap import dedent
 
-from docrelay.scoring import Document, number, plain_number
+from docrelay.scoring import Document, plain_number
 from domains.readers.braces import (
     BLOCK_COMMENT,
     Syntax,
@@ -32,10 +32,11 @@ _SYNTAX = Syntax(
     comment=rf"#.*|//.*|{BLOCK_COMMENT}",
     token=rf"[^\W\d][\w-]*|{_string_around(_CODE)}|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|{_HERE_DOCUMENT}"
     r"|[=!<>]=|=>|&&|\|\||::|\.\.\.",
-    outermost=r'^(?:resource|data|variable|output|module)(?= +"[\w-]+"[ "{])',
+    outermost=r'^(?:resource|data|variable|output|module|provider)(?= +"[\w-]+"[ "{])'
+    r"|^(?:terraform|locals|moved|import)(?= *\{)",
 )
 _ONLY_CODE = re.compile(rf'"\$\{{({_CODE})\}}"')
-_PLAIN_CODE = re.compile(r'(?<!\$)\$\{([^"{}#/]*+)\}')
+_INTERPOLATION = re.compile(rf"(?<!\$)\$\{{({_CODE})\}}")
 _NAME = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -85,7 +86,7 @@ def _value(tokens: Tokens) -> Value:
     if len(tokens) == 1:
         token = tokens[0]
         if code := _ONLY_CODE.fullmatch(token.text):
-            return _value(_tokens(code[1])) or token.text
+            return _value(read_braces(code[1], _SYNTAX, Document())) or token.text
         if (collection := _collection(token)) is not None:
             return collection
         if token.text == "(" and token.inside:
@@ -112,10 +113,6 @@ def _items(tokens: Tokens) -> list[list[Token]]:
     return items if items[-1] else items[:-1]
 
 
-def _tokens(code: str) -> Tokens:
-    return read_braces(code, _SYNTAX, Document())
-
-
 def _word(token: Token) -> str | None:
     text = token.text
     if text == "(":
@@ -123,11 +120,18 @@ def _word(token: Token) -> str | None:
     if text in ("[", "{"):
         return None if (collection := _collection(token)) is None else printed(collection)
     if text[0] == '"':
-        return _PLAIN_CODE.sub(lambda code: "${" + spell(_tokens(code[1]), tight=_tight) + "}", text)
+        return _INTERPOLATION.sub(_interpolation, text)
     if text.startswith("<<"):
         content = text.partition("\n")[2].rpartition("\n")[0]
         return "<<" + (dedent(content) if text[2] == "-" else content).replace("\n", "\\n")
-    return plain_number(text) if number(text) is not None else text
+    return plain_number(text)
+
+
+def _interpolation(found: re.Match[str]) -> str:
+    """Code inside a string is respelt too, unless that would hide a comment or a fault."""
+    aside = Document()
+    tokens = read_braces(found[1], _SYNTAX, aside)
+    return found[0] if aside.lists else "${" + spell(tokens, _word, _tight) + "}"
 
 
 def _tight(before: str, after: str) -> bool:

@@ -52,7 +52,7 @@ def parse(files: Files, document: Document) -> None:
             _add_block(document, block)
             if block.kind in _KINDS:
                 inner: list[Value] = [text for n in range(block.line, block.last_line) for text in comments.get(n, [])]
-                kind = " ".join([block.kind, *block.labels[: block.kind in ("resource", "data")]])
+                kind = " ".join([block.kind, *block.labels[:1]]) if block.kind in ("resource", "data") else block.kind
                 bodies.append(Body((block.kind, *block.labels), kind, _values(block) | ({"#": inner} if inner else {})))
 
 

@@ -41,3 +41,11 @@ def test_a_flipped_flag_is_one_of_three_attributes_and_a_marker():
 
 def test_a_missing_brace_does_not_swallow_the_next_resource():
     assert changes("}\n\nresource", "\nresource") == ["syntax fault a closing } is missing: invented"]
+
+
+def test_spacing_inside_an_interpolation_is_free():
+    assert changes('(local.tags, "tier")', '( local.tags,"tier" )') == []
+
+
+def test_a_missing_brace_does_not_swallow_a_block_without_labels():
+    assert changes("}\n\nmoved", "moved") == ["syntax fault a closing } is missing: invented"]
