@@ -1,7 +1,9 @@
 """JSON and YAML documents."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
+from datetime import date
 from hashlib import sha256
 from typing import Any
 
@@ -22,9 +24,42 @@ def parse(files: Files, document: Document) -> None:
         else:
             root = read_json(text, document)
         document.extra[name] = root
+    _add_files(document, document.extra)
+
+
+def _add_files(document: Document, roots: dict[str, Any]) -> None:
+    for name, root in roots.items():
         _add(document, root, "", "", None)
-        if len(files) > 1:  # So that no value passes from one file to the next unseen.
+        if len(roots) > 1:  # So that no value passes from one file to the next unseen.
             document.add("value", f"end of {name}")
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A member that was only renamed is one fault, and not one in each value that it holds."""
+    renamed: list[str] = []
+    roots = {name: _with_seed_names(seed.extra.get(name), root, renamed) for name, root in candidate.extra.items()}
+    if renamed:
+        candidate["value"].clear()
+        _add_files(candidate, roots)
+        for change in renamed:
+            candidate.add("new name", change)
+
+
+def _with_seed_names(ours: Any, theirs: Any, renamed: list[str]) -> Any:
+    if type(ours) is not type(theirs) or not isinstance(theirs, dict | list) or ours == theirs:
+        return theirs
+    known, result = dict(_parts(ours)), copy(theirs)
+    for name, part in _parts(theirs):
+        result[name] = _with_seed_names(known.get(name), part, renamed)
+    if isinstance(result, dict):
+        lost = {
+            repr(part): name for name, part in known.items() if name not in result and isinstance(part, dict | list)
+        }
+        for name in [name for name in result if name not in known]:
+            if (old := lost.pop(repr(result[name]), None)) is not None:
+                result[old] = result.pop(name)
+                renamed.append(f"{name} for {old}")
+    return result
 
 
 def _add(document: Document, value: Any, path: str, place: str, line: int | None) -> None:
@@ -50,11 +85,19 @@ def _bounded(path: str) -> str:
 
 
 def _spell(value: Any) -> str:
+    if isinstance(value, date):  # Without quotes, because YAML tells it from a string.
+        return str(value)
     return plain_number(json.dumps(value, ensure_ascii=False, default=str))
 
 
+def _parts(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, list):
+        return enumerate(value)
+    return value.items() if isinstance(value, dict) else ()
+
+
 def _paths(value: Any, path: str = "") -> Iterator[str]:
-    for name, part in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+    for name, part in _parts(value):
         yield (inner := _bounded(f"{path}/{name!r}"))
         yield from _paths(part, inner)
 
@@ -95,6 +138,7 @@ DOMAIN = Domain(
     lists={"value": "a scalar with its type and path, or the start of an array item; the order of members is free"},
     ordered=("value",),
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     scored_by="0.3 paths kept + 0.7 values, averaged level by level with array items paired by position.",
     departures=(

@@ -63,3 +63,13 @@ def test_yaml_faults_have_their_lines():
 )
 def test_aliases_cannot_blow_up(bomb):
     assert "aliases written out" in docrelay.compare("json", {"a.yaml": YAML}, {"a.yaml": bomb})["detailed_error"]
+
+
+def test_a_renamed_member_is_one_fault():
+    assert damage("json", "a.json", SEED, SEED.replace("pumps", "taps")) == ["new name taps for pumps: invented"]
+
+
+def test_a_yaml_date_is_no_string():
+    assert damage("json", "a.yaml", "a: 2020-01-31", "a: '2020-01-31'") == [
+        'value .a: value 2020-01-31 -> "2020-01-31"'
+    ]
