@@ -78,12 +78,16 @@ class Reader:
                 self.statement(line, *references(squeeze_unquoted(content)))
         if self.conditions:
             self.document.problem("an endif is missing")
+            for rule in self.rules.values():  # That is one fault, and not one in every rule below it.
+                rule.condition = rule.condition.removeprefix(self.conditions[0]).strip()
         return list(self.rules.values())
 
     def is_command(self, text: str) -> bool:
-        forms = (_NO_COMMAND, _CONDITIONAL, _DIRECTIVE, _DEFINE, *[_ASSIGNMENT] * bool(self.conditions))
-        remark = not text or text.startswith(("#", "$(error", "$(warning", "$(info"))
-        return not remark and not any(form.match(text) for form in forms)
+        if not text or text.startswith(("#", "$(error", "$(warning", "$(info")):
+            return False
+        if self.conditions and _ASSIGNMENT.match(text):
+            return False
+        return not any(form.match(text) for form in (_NO_COMMAND, _CONDITIONAL, _DIRECTIVE, _DEFINE))
 
     def command(self, rule: Rule, text: str) -> None:
         if text := references(squeeze_unquoted(text))[0]:
@@ -135,7 +139,8 @@ class Reader:
             if not depth:
                 self.document.comment(rest.lstrip("#"), line)
                 return
-            yield "\t" * content.startswith("\t") + references(squeeze_unquoted(content))[0]
+            indent = "\t" if content.startswith("\t") else ""
+            yield indent + references(squeeze_unquoted(content))[0]
         self.document.problem("an endef is missing", line)
 
     def assignment(self, line: int, text: str, masked: str, comment: str, targets: str = "") -> bool:
@@ -161,6 +166,10 @@ class Reader:
         rule = self.rule = self.rules.setdefault(key, Rule(line, targets, head[2], self.condition))
         masked, semicolon, _ = masked.partition(";")
         end, bar = start + len(masked), start + len(masked.partition("|")[0])
+        pattern, colon, _ = masked.partition(":")  # A second colon makes a static pattern rule.
+        if colon and start + len(pattern) < bar:
+            rule.prerequisites.append(whole[start : start + len(pattern)].strip() + colon)
+            start += len(pattern) + 1
         rule.prerequisites += whole[start:bar].split()
         rule.order_only += whole[bar + 1 : end].split()
         if semicolon:

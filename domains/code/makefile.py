@@ -69,11 +69,12 @@ def _add_rule(document: Document, rule: Rule) -> None:
         "prerequisites": " ".join(rule.prerequisites),
         "order-only prerequisites": " ".join(sorted(rule.order_only)),
         "recipe": " ⏎ ".join(rule.recipe),
-        "double colon": "yes" * (rule.colon == "::"),
+        "double colon": "yes" if rule.colon == "::" else "",
         "condition": rule.condition,
         "comment": "; ".join(rule.comments),
     }
-    document.add("rule", rule.targets, fields, rule.line)
+    targets = rule.targets if "$" in rule.targets else " ".join(sorted(rule.targets.split()))
+    document.add("rule", targets, fields, rule.line)
 
 
 def _database(document: Document) -> Database:
@@ -90,7 +91,8 @@ def _database(document: Document) -> Database:
 
 
 def _learn(known: Database, rule: Rule) -> None:
-    words = known.expand(" ".join([*rule.prerequisites, *["|"] * bool(rule.order_only), *rule.order_only])).split()
+    order_only = ["|", *rule.order_only] if rule.order_only else []
+    words = known.expand(" ".join(rule.prerequisites + order_only)).split()
     recipe = "\n".join(squeeze(command).lstrip("@-").lower() for command in rule.recipe)
     targets = known.expand(rule.targets).split()
     known.patterns.update(target for target in targets if "%" in target)

@@ -54,3 +54,14 @@ def test_spaces_for_a_tab_cost_only_the_fault():
 def test_variables_that_double_one_another_stay_bounded():
     doubling = "V0 := ab\n" + "".join(f"V{n + 1} := $(V{n}) $(V{n})\n" for n in range(80))
     assert 0 < score("makefile", "a.mk", SEED, SEED + doubling) < 1
+
+
+def test_the_order_of_targets_and_spacing_in_a_static_pattern_are_free():
+    assert damage("makefile", "a.mk", SEED + "a.o b.o: %.o: %.c", SEED + "b.o a.o : %.o : %.c") == []
+
+
+def test_a_missing_endif_does_not_damage_the_rules_below():
+    assert damage("makefile", "a.mk", "ifdef A\nendif\nb:\nc:", "ifdef A\nb:\nc:") == [
+        "definition endif: lost",
+        "syntax fault an endif is missing: invented",
+    ]
