@@ -31,8 +31,7 @@ class Message:
 def messages(text: str, document: Document) -> Iterator[Message]:
     message = Message(0)
     pieces: list[str] | None = None
-    for line, content in numbered(text):
-        content = content.strip()
+    for line, content in _lines(text, document):
         found = _STRING_LINE.match(content)
         keyword = _keyword(found) if found else ""
         if found and not keyword and pieces is not None:
@@ -52,6 +51,18 @@ def messages(text: str, document: Document) -> Iterator[Message]:
         else:
             document.unread(content, line)
     yield message
+
+
+def _lines(text: str, document: Document) -> Iterator[tuple[int, str]]:
+    continued = False
+    for line, content in numbered(text):
+        content = content.strip()
+        if continued and not content.startswith(("#", "msg")):
+            content = f"#: {content}"
+        continued = content.startswith("#:") and content.endswith("\\")
+        if continued:
+            document.problem("a line of references is continued with a backslash", line)
+        yield line, content[:-1] if continued else content
 
 
 def _keyword(found: re.Match[str]) -> str:

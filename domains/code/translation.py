@@ -46,7 +46,7 @@ def parse(files: Files, document: Document) -> None:
 def _add_comments(document: Document, message: Message) -> None:
     for mark, comments in message.comments.items():
         for comment in comments:
-            document.comment(f"{mark} {comment}", message.line)
+            document.comment(f"#{mark} {comment}" if mark else comment, message.line)
 
 
 def _add_header(document: Document, message: Message) -> None:
@@ -68,7 +68,7 @@ def _add_entry(document: Document, message: Message) -> None:
         "flags": ", ".join(sorted(flags)),
         "extracted comment": extracted,
         "translator comment": remark,
-        "obsolete": "yes" * message.obsolete,
+        "obsolete": "yes" if message.obsolete else "",
     }
     key = (message.string("msgctxt").strip(), message.string("msgid").strip())
     plain = {keyword: squeeze(text).lower() for keyword, text in strings.items()}
@@ -88,7 +88,8 @@ def _translation(a: Entry, b: Entry) -> float:
 
 def _comments(a: Entry, b: Entry) -> float:
     notes = [ratio(ours, theirs) for ours, theirs in zip(a.notes, b.notes, strict=True) if ours or theirs]
-    return mean(notes + [jaccard(a.references, b.references)] * bool(a.references or b.references))
+    references = [jaccard(a.references, b.references)] if a.references or b.references else []
+    return mean(notes + references)
 
 
 def _metadata(ours: dict[str, str], theirs: dict[str, str]) -> float:

@@ -48,3 +48,9 @@ def test_a_missing_quote_costs_only_the_fault():
     assert damage("translation", "de.po", SEED, SEED.replace('öffnen"', "öffnen")) == [
         "syntax fault a quote is missing or not escaped: invented"
     ]
+
+
+def test_continued_references_cost_only_the_fault():
+    assert damage("translation", "de.po", SEED, SEED.replace(":1 b", ":1 \\\n  b")) == [
+        "syntax fault a line of references is continued with a backslash: invented"
+    ]
