@@ -5,17 +5,20 @@ from typing import NamedTuple
 
 from docrelay.limits import MAX_DEPTH
 from docrelay.scoring import Document, ParseError, number
-from domains.readers.braces import BLOCK_COMMENT, CLOSERS, Syntax, Token, Tokens, quoted, read_braces, text_at
+from domains.readers.braces import BLOCK_COMMENT, CLOSERS, Syntax, Token, Tokens, quoted, read_braces, split, text_at
 
 TYPES = {"bit", "int", "uint", "float", "angle", "complex", "bool", "duration", "stretch", "array", "qubit"}
+_UNIT = "(?:dt|[nuµm]?s|im)"
 _SYNTAX = Syntax(
     comment=rf"//.*|{BLOCK_COMMENT}",
-    token=rf"(?:#?pragma\b|^@\w).*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*|[$#]?\w+|{quoted()}|{quoted(chr(39))}"
+    token=rf"(?:#?pragma\b|^@\w).*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?:[ \t]*+{_UNIT}\b|\w*)|[$#]?\w+"
+    rf"|{quoted()}|{quoted(chr(39))}"
     r"|->|\+\+|&&|\|\||(?:\*\*|<<|>>|[-+*/%&|^~!=<>])=?",
     outermost=r"^(?:def|gate)(?= +\w)",
     stop=";",
 )
 _BLOCKS = {"def", "gate", "if", "else", "for", "while", "box", "switch", "case", "default", "cal", "defcal", "{"}
+_OPENING = {"OPENQASM", "include", "def", "gate", "extern", "const"}
 _WORDS = {"if", "while", "switch", "in", "return", "case"}
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %", "! ~", "**")
 _BINDING = {sign: level for level, signs in enumerate(_LEVELS, 1) for sign in signs.split()}
@@ -63,7 +66,7 @@ class _Reader:
             self.place += following == ";"
             if following != ";":
                 self.document.problem("a semicolon is missing", head[-1].last_line)
-            return [_statement(_modern(head), None)]
+            return [_statement(head, None)]
         if following == "{":
             self.place += 1
             found = [_statement(head, _Reader(tokens[self.place - 1].inside, self.document, depth + 1).statements())]
@@ -81,7 +84,17 @@ class _Reader:
             return before.text != "in" and (token.text == "{" or self.tokens[self.place - 2].text == "in")
         if word in _BLOCKS:
             return token.text == "{"
-        if token.line == before.last_line or not _ends_operand(before.text) or not token.text.isidentifier():
+        return token.line > before.last_line and self.lacks_semicolon(start)
+
+    def lacks_semicolon(self, start: int) -> bool:
+        """Whether the line that begins here is another statement."""
+        before, token = self.tokens[self.place - 1], self.tokens[self.place]
+        if token.text in _OPENING:
+            return True
+        keyword = self.tokens[max(start, self.place - 2)] if before.text == "[" else before
+        if keyword.text in (*TYPES, "const", "measure") or not (
+            _ends_operand(before.text) and token.text.isidentifier()
+        ):
             return False
         # A word on a new line is the next statement, unless it is this one's first operand or its name.
         name = self.place - 1 - (before.text == "(")
@@ -91,6 +104,7 @@ class _Reader:
 
 
 def _statement(head: Tokens, body: list[Statement] | None) -> Statement:
+    head = _modern(head)
     return Statement(head, code(head), body)
 
 
@@ -100,6 +114,10 @@ def _modern(head: Tokens) -> Tokens:
     if words[0] == "measure" and "->" in words:
         arrow = words.index("->")
         return [*head[arrow + 1 :], Token("=", line, line), *head[:arrow]]
+    if words[0] == "def" and text_at(head, 2) == "(":
+        parameters = [_modern(part) if part else part for part in split(head[2].inside, ",")]
+        inside = [token for part in parameters for token in (Token(",", line, line), *part)][1:]
+        return [*head[:2], Token("(", line, line, inside=inside), *head[3:]]
     if words[0] in ("qreg", "creg"):
         return [Token("qubit" if words[0] == "qreg" else "bit", line, line), *head[2:], *head[1:2]]
     return head
@@ -120,6 +138,8 @@ def code(tokens: Tokens) -> str:
 def _word(text: str) -> str:
     if text[0] in "0123456789." and not text.isdigit() and (value := number(text)) is not None:
         return repr(value)
+    if text[0] in "0123456789.":
+        return "".join(text.split())
     return f'"{text[1:-1]}"' if text[0] == "'" and len(text) > 1 else _CONSTANTS.get(text, text)
 
 

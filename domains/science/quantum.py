@@ -16,6 +16,7 @@ _IF_NONE_LEFT = {"subroutine": 0.2, "constant": 0.6, "register": 0.7}
 
 
 class Declaration(NamedTuple):
+    kind: str
     name: str
     fields: dict[str, str]
     body: list[Statement]
@@ -25,21 +26,21 @@ def parse(files: Files, document: Document) -> None:
     for text in files.values():
         statements = read_qasm(text, document)
         declared = list(map(_declaration, statements))
-        ahead = {found[1].name: found[0] for found in declared if found}
+        ahead = {found.name for found in declared if found}
         for statement, found in zip(statements, declared, strict=True):
             head = statement.head
             if found:
-                kind, declaration = found
-                ahead.pop(declaration.name, None)
-                document.add(kind, declaration.name, declaration.fields, head[0].line, data=declaration)
-                _add_statements(document, declaration.name, declaration.body)
+                ahead.discard(found.name)
+                document.add(found.kind, found.name, found.fields, head[0].line, data=found)
+                _add_statements(document, found.name, found.body)
             elif head[0].text in ("OPENQASM", "include"):
                 document.add("header", head[0].text, {"value": code(head[1:]).removesuffix(".0")}, head[0].line)
             elif statement.body is None and _is_prose(head):
                 document.unread(written(head), head[0].line)
             else:
                 _add_statements(document, _MAIN, [statement])
-            if not (found and found[1].body) and (early := [t.text for t in walk(head) if t.text in ahead]):
+            early = [token.text for token in walk(head) if token.text in ahead]
+            if early and not (found and found.body):  # Parameters may bear the name of a later global.
                 document.problem(f"{early[0]} is used before it is declared", head[0].line)
 
 
@@ -49,7 +50,7 @@ def _is_prose(head: Tokens) -> bool:
     return len(words) == 3 and all(map(str.isidentifier, words)) and not {*words} & {*_NOT_GATES, "measure"}
 
 
-def _declaration(statement: Statement) -> tuple[str, Declaration] | None:
+def _declaration(statement: Statement) -> Declaration | None:
     head, word = statement.head, statement.head[0].text
     left, *values = split(head, "=")
     if word in ("def", "gate", "extern") and len(head) > 1:
@@ -58,10 +59,11 @@ def _declaration(statement: Statement) -> tuple[str, Declaration] | None:
         fields = {"parameters": code(head[2].inside) if listed else ""}
         fields |= {"qubits": code(rest)} if word == "gate" else {"returns": code(rest).removeprefix("-> ")}
     elif len(left) > 1 and (word == "const" or (word in (*TYPES, "input", "output") and not values)):
-        name, fields = code(left[-1:]), {"type": code(left[word == "const" : -1]), "value": code(head[len(left) + 1 :])}
+        name = code(left[-1:])
+        fields = {"type": code(left[:-1]).removeprefix("const "), "value": code(head[len(left) + 1 :])}
     else:
         return None
-    return _KINDS.get(word, "variable"), Declaration(name, fields, statement.body or [])
+    return Declaration(_KINDS.get(word, "variable"), name, fields, statement.body or [])
 
 
 def _add_statements(document: Document, owner: str, statements: list[Statement], depth: int = 0) -> None:

@@ -26,6 +26,9 @@ def changes(old, new):
         ("c = measure q", "measure q -> c"),
         ("qubit[2] q", "qreg q[2]"),
         ("{ x a; }", "x a;"),
+        ("bit go", "creg go"),
+        ("int n", "int\n n"),
+        ("measure q", "measure\n q"),
         ("2 * (3 + 1)", "((2)*(3+1))"),
         ("rz(0.5) ", "rz(.50)\n"),
     ],
@@ -51,3 +54,7 @@ def test_losing_every_constant_cuts_the_score():
 
 def test_a_missing_semicolon_costs_only_itself():
     assert changes("q[1];\nrz", "q[1]\nrz") == ["syntax fault a semicolon is missing: invented"]
+
+
+def test_a_sentence_does_not_swallow_the_next_definition():
+    assert score("quantum", "a.qasm", SEED, SEED.replace("def ", "Next, the routine:\ndef ")) == pytest.approx(1)
