@@ -5,29 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docrelay.scoring import Components, Document, Domain, Files, by_key, jaccard, ratio
-from domains.readers.braces import BLOCK_COMMENT, Syntax, Token, Tokens, cut, read_braces, spell, split, text_at
+from domains.creative._fea import Statement, read_features, spelt
+from domains.readers.braces import text_at
 from domains.readers.parts import Part, add_part, follow_owners
 
-_SYNTAX = Syntax(
-    comment=r"#.*",
-    foreign_comment=BLOCK_COMMENT,
-    token=r'"[^"\n]*+"|"[^";]*+"(?=\s*+;)|(?<=include)\([^()\n]*+\)|[@\\]?[\w.*+:^|~/!-]+',
-    unclosed=r'"[^;\n]*',
-    outermost=r"^(?:feature|table)(?= +[\w/]+\s*+\{)",
-    stop=";",
-)
-_SHORT = {"substitute": "sub", "position": "pos", "enumerate": "enum", "reversesub": "rsub"}
-_SHORT |= {"excludeDFLT": "exclude_dflt", "includeDFLT": "include_dflt"}
-_OPENING = {"sub", "pos", "rsub", "enum", "ignore", "script", "language", "languagesystem", "lookupflag", "feature"}
-_OPENING |= {"table", "markClass", "subtable", "anchorDef", "valueRecordDef", "include"}
 _CLASS = re.compile(r"@[\w.-]+")
 _INDENT = "    "
-
-
-class Statement(NamedTuple):
-    words: Tokens
-    text: str
-    body: list["Statement"] | None
 
 
 class Printed(NamedTuple):
@@ -36,9 +19,7 @@ class Printed(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    statements = [
-        each for text in files.values() for each in _statements(read_braces(text, _SYNTAX, document), document)
-    ]
+    statements = [each for text in files.values() for each in read_features(text, document)]
     document.extra["statements"] = statements
     opened: set[str] = set()
     for words, text, body in statements:
@@ -50,9 +31,9 @@ def parse(files: Files, document: Document) -> None:
             opened.add(text)
             _add_rules(document, "table entry" if kind == "table" else "rule", text, body)
         elif kind == "languagesystem":
-            document.add("language system", _spelt(words[1:]).replace("dflt ", "DFLT "), line=line)
+            document.add("language system", spelt(words[1:]).replace("dflt ", "DFLT "), line=line)
         elif kind[0] == "@" and text_at(words, 1) == "=":
-            document.add("glyph class", kind, {"glyphs": _spelt(words[2:])}, line)
+            document.add("glyph class", kind, {"glyphs": spelt(words[2:])}, line)
         elif kind in ("markClass", "anchorDef", "valueRecordDef", "include"):
             document.add("definition", "", {"text": text}, line)
         else:
@@ -60,48 +41,9 @@ def parse(files: Files, document: Document) -> None:
     _check_order(document, statements)
 
 
-def _statements(tokens: Tokens, document: Document) -> Iterator[Statement]:
-    for part in split(tokens, ";"):
-        runs = _runs(part)
-        for run in runs:
-            if (run is not runs[-1] or run[-1] is tokens[-1]) and run[0].text != "include":
-                document.problem("a semicolon is missing", run[-1].last_line)
-            brace = next((n for n, token in enumerate(run) if token.text == "{"), 0)
-            if not brace:
-                yield Statement(run, _spelt(run), None)
-                continue
-            head, closing = run[:brace], _spelt(run[brace + 1 :])
-            if closing != text_at(head, 1):
-                document.problem(f"{_spelt(head)[:80]} is closed as {closing[:80] or 'nothing'}", run[brace].last_line)
-            yield Statement(head, _spelt(head), list(_statements(run[brace].inside, document)))
-
-
-def _runs(tokens: Tokens) -> list[list[Token]]:
-    """More than one run means that a semicolon is missing."""
-
-    def begins(run: list[Token], place: int) -> bool:
-        token = tokens[place]
-        if token.line == run[-1].last_line or run[-1].text in ("ignore", "enum", "enumerate"):
-            return False
-        opens_lookup = token.text == "lookup" and (text_at(tokens, place + 2) == "{" or run[0].text == "lookup")
-        return _SHORT.get(token.text, token.text) in _OPENING or opens_lookup or text_at(tokens, place + 1) == "="
-
-    return cut(tokens, begins)
-
-
-def _spelt(tokens: Tokens) -> str:
-    return spell(tokens, _word, lambda before, after: after in ("'", ",", ">") or before == "<")
-
-
-def _word(token: Token) -> str | None:
-    if token.text[0] == "\\" and token.text[1:2].isalpha() and token.text[1:] not in ("NULL", *_OPENING, *_SHORT):
-        return token.text[1:]
-    return _SHORT.get(token.text)
-
-
 def _add_rules(document: Document, kind: str, owner: str, statements: list[Statement], depth: int = 0) -> None:
     for words, text, body in statements:
-        fields = {"text": text + " {" * (body is not None), "nesting": str(depth or "")}
+        fields = {"text": text if body is None else f"{text} {{", "nesting": str(depth or "")}
         # The entries of a table may stand in any order, but not those of a block inside it.
         add_part(document, kind if body is None else "rule", Part(owner, ""), fields, words[0].line)
         _add_rules(document, "rule", owner, body or [], depth + 1)
@@ -115,7 +57,9 @@ def _flat(statements: list[Statement]) -> Iterator[Statement]:
 
 def _defines(statement: Statement) -> str:
     words = statement.words
-    return words[-1].text if words[0].text == "markClass" else words[0].text if text_at(words, 1) == "=" else ""
+    if words[0].text == "markClass":
+        return words[-1].text
+    return words[0].text if text_at(words, 1) == "=" else ""
 
 
 def _check_order(document: Document, statements: list[Statement]) -> None:

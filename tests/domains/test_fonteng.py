@@ -39,3 +39,8 @@ def test_language_systems_weigh_by_their_count():
 
 def test_a_missing_semicolon_costs_only_itself():
     assert changes("f_f_i;", "f_f_i") == ["syntax fault a semicolon is missing: invented"]
+
+
+def test_the_order_of_lookup_flags_is_free():
+    block = "feature kern {{ lookupflag {} {}; }} kern;".format
+    assert damage("fonteng", "a.fea", block("IgnoreMarks", "RightToLeft"), block("RightToLeft", "IgnoreMarks")) == []
