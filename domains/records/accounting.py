@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from decimal import Decimal
 from math import sqrt
 from typing import NamedTuple
 
@@ -21,11 +20,11 @@ from docrelay.scoring import (
     mean,
     number,
     numbered,
-    plain_number,
     proportion,
     ratio,
     squeeze,
 )
+from domains.records._ledger_amounts import balance, spell_amounts
 
 _DATE = r"(?:(\d{4})[/.-])?(\d\d?)[/.-](\d\d?)"
 _HEADER = re.compile(rf"{_DATE}(?:=(\S+))?(?:\s+|$)([*!]?)\s*(.*)")
@@ -34,9 +33,8 @@ _DIRECTIVE = re.compile(
     r"|payee|tag|year|[ACDNP])(?:\s|$)"
 )
 _GAP = re.compile(r"\s\s|\t")
-_SYMBOL = r"[^\d\s.,@=(){}\[\]\"+*/-]{1,30}"
-_AMOUNT = re.compile(rf"(-?)(?:({_SYMBOL}) ?)?(-?)(\d[\d,.]*|\.\d+)(?: ?({_SYMBOL}))?")
-_AMOUNT_OR_LOT_DATE = re.compile(rf"\[[\d/.-]+\]|{_AMOUNT.pattern}")
+_POSTING = re.compile(r"[\w\[(][^\s:]*:\S")
+_TAG = re.compile(r"\S*:(?: |$)")
 _CURRENCY = re.compile(r"[$€£,]|USD|EUR|GBP")
 _HEADER_FIELDS = ("date", "status", "payee", "description", "comment", "under")
 _ELIDED = "balance"
@@ -57,7 +55,7 @@ def parse(files: Files, document: Document) -> None:
         scopes: list[str] = []
         for line, head, body in _entries(text, document):
             if header := _HEADER.match(head):
-                _add_transaction(document, line, header, body, year, "".join(scopes[-1:]))
+                _add_transaction(document, line, header, body, year, scopes[-1] if scopes else "")
                 continue
             words = head.split()
             if found := re.match(r"(?:Y|year|apply year) *(\d{4})", head):
@@ -82,12 +80,16 @@ def _entries(text: str, document: Document) -> list[tuple[int, str, list[str]]]:
                 body, in_comment = None, not in_comment
         elif _HEADER.match(content) or _DIRECTIVE.match(content):
             entries.append((line, content, body := []))
-        elif body is not None and content.strip() and (content[0] in " \t" or _is_receipt(content)):
+        elif not content.strip():
+            body = None
+        elif body is not None and (content[0] in " \t" or _is_receipt(content)):
+            body.append(content.strip())
+        elif body is not None and _POSTING.match(content):
+            document.problem("a posting is not indented", line)
             body.append(content.strip())
         elif content.lstrip().startswith((";", "#", "%", "|", "*")):
             document.comment(content.lstrip()[1:], line)
         else:
-            body = None
             document.unread(content, line)
     return entries
 
@@ -95,9 +97,17 @@ def _entries(text: str, document: Document) -> list[tuple[int, str, list[str]]]:
 def _directive(text: str) -> str:
     """A price or a posting has amounts to spell; other lines are text."""
     if price := re.match(rf"P\s+{_DATE}((?:\s+\d\d:\S+)?\s+\S+)\s+(.*)", text):
-        return squeeze(f"P {_date(price, '')} {price[4]} {_amount(price[5])}")
+        return squeeze(f"P {_date(price, '')} {price[4]} {spell_amounts(price[5])}")
+    account, amount = _posting(text)
+    return squeeze(f"{account} {spell_amounts(amount)}" if ":" in account and ";" not in text else text)
+
+
+def _posting(text: str) -> tuple[str, str]:
+    """The account, with any status mark, and what follows it."""
+    if text.startswith(("*", "!")):
+        text = f"{text[0]} {text[1:].lstrip()}"
     account, *rest = _GAP.split(text, maxsplit=1)
-    return squeeze(f"{account} {_amount(''.join(rest)) if ':' in account and ';' not in text else ''.join(rest)}")
+    return squeeze(account), "".join(rest)
 
 
 def _date(found: re.Match[str], year: str) -> str:
@@ -116,57 +126,46 @@ def _add_transaction(
     title, _, remark = header[6].partition(";")
     payee, _, description = map(squeeze, title.partition("|"))
     fields = {"date": date + effective, "status": header[5], "payee": payee, "description": description, "under": scope}
-    notes = {"comment": (current := [remark])}  # A comment belongs to the posting above it, if there is one.
+    current = [remark]  # A comment belongs to the posting above it, if there is one.
+    notes = {"comment": current}
     whole_line_notes, accounts, amounts, postings = [], [], [], []
     seen = Counter(_HEADER_FIELDS)
     for content in body:
         posting, _, note = ("", "", content) if _is_receipt(content) else content.partition(";")
         if posting:
-            account, *rest = map(squeeze, _GAP.split(posting, maxsplit=1))
+            account, amount = _posting(posting)
             seen[account] += 1
-            postings.append(name := account + f" ({seen[account]})" * (seen[account] > 1))
-            fields[name] = _amount("".join(rest)) or _ELIDED
+            name = account if seen[account] == 1 else f"{account} ({seen[account]})"
+            fields[name] = spell_amounts(amount) if amount.strip() else _ELIDED
             notes[f"comment on {name}"] = current = []
-            accounts.append("".join(account.lower().split()))
-            amounts.append(number(_CURRENCY.sub("", "".join(rest))) or 0.0)
+            postings.append(name)
+            accounts.append(account.lower().replace(" ", ""))
+            amounts.append(number(_CURRENCY.sub("", amount)) or 0.0)
         else:
             whole_line_notes.append(note.strip().lower().replace('"', "").replace("'", ""))
             if _is_receipt(content):
                 document.problem("a comment has no semicolon", line)
         current.append(note)
-    fields |= {name: "; ".join(sorted(filter(None, map(squeeze, texts)))) for name, texts in notes.items()}
+    fields |= {name: _note(texts) for name, texts in notes.items()}
     main = next((amount for amount in amounts if amount > 0), 0.0)
     data = Transaction(date, payee.lower(), tuple(accounts), main, frozenset(whole_line_notes), tuple(postings))
     document.add("transaction", f"{date} {payee}", fields, line, data=data)
 
 
-def _amount(text: str) -> str:
-    return squeeze(re.sub(r"@@?|=+\*?", r" \g<0> ", _AMOUNT_OR_LOT_DATE.sub(_spell, text)))
-
-
-def _spell(amount: re.Match[str]) -> str:
-    """One spelling for `-$1,200.5` and `$ -1200.50`, and for `EUR 4` and `4.00 EUR`."""
-    if not amount[4]:
-        return amount[0]
-    digits = amount[4].replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", amount[4]) else amount[4]
-    if number(digits) is not None:
-        whole, _, cents = plain_number(digits).partition(".")
-        digits = f"{whole}.{cents:0<2}"
-    value, symbol = amount[1] + amount[3] + digits, (amount[2] or "") + (amount[5] or "")
-    return f"{value} {symbol}" if symbol.isalpha() else symbol + value
+def _note(lines: list[str]) -> str:
+    """Prose keeps its order; that of tags is free."""
+    if len(lines) < 2:
+        return squeeze("".join(lines))
+    return "; ".join(sorted(filter(None, map(squeeze, lines)), key=lambda text: text if _TAG.match(text) else ""))
 
 
 def _balanced(transaction: Record) -> object:
-    """Its identity with the one amount that is left out filled in, where a plain sum gives it."""
-    amounts = {name: transaction[name] for name in transaction.data.postings if not name.startswith("(")}
+    """Its identity with the one amount that is left out filled in."""
+    amounts = {name: transaction[name] for name in transaction.data.postings if not name.lstrip("*! ").startswith("(")}
     elided = [name for name, amount in amounts.items() if amount == _ELIDED]
-    given = [_AMOUNT.fullmatch(amount) for amount in amounts.values() if amount != _ELIDED]
-    plain = [found for found in given if found and number(found[3] + found[4]) is not None]
-    symbols = {found[2] or found[5] or "" for found in plain}
-    if len(elided) != 1 or len(plain) != len(given) or len(symbols) != 1:
-        return transaction.identity
-    rest = -sum((Decimal(found[1] + found[4]) * (-1 if found[3] else 1) for found in plain), Decimal(0))
-    return transaction.key, frozenset((transaction.fields | {elided[0]: _amount(f"{rest:f} {symbols.pop()}")}).items())
+    if len(elided) == 1 and (rest := balance([amount for amount in amounts.values() if amount != _ELIDED])):
+        return transaction.key, frozenset((transaction.fields | {elided[0]: rest}).items())
+    return transaction.identity
 
 
 def _by_balance(document: Document) -> dict[object, Record]:
@@ -181,11 +180,14 @@ def reconcile(seed: Document, candidate: Document) -> None:
             transaction.fields = same.fields
 
 
+def _best_ratio(account: str, others: tuple[str, ...]) -> float:
+    return 1.0 if account in others else max((ratio(account, other) for other in others), default=0.0)
+
+
 def _postings(a: Transaction, b: Transaction) -> float:
-    best = (
-        1.0 if ours in b.accounts else max((ratio(ours, x) for x in b.accounts), default=0.0) for ours in a.accounts
-    )
-    return mean(best, empty=float(not b.accounts))
+    if a.accounts == b.accounts:
+        return 1.0
+    return mean((_best_ratio(account, b.accounts) for account in a.accounts), empty=0.0)
 
 
 def _comments(a: Transaction, b: Transaction) -> float:
@@ -216,7 +218,7 @@ def formula(seed: Document, candidate: Document) -> Components:
         for ours, theirs in by_key(seed.view(_days), _days(candidate), lambda day: day[0].date)
         for pair in by_assignment(ours, theirs, each_pair(_similarity), identity=tuple, floor=0.5)
     ]
-    coverage = divide(len(pairs), len(seed["transaction"]))
+    coverage = divide(sum(a == b or _similarity(a, b) > 0.5 for a, b in pairs), len(seed["transaction"]))
     posting = mean((_postings(a, b) for a, b in pairs), empty=0.0)
     amount = mean((proportion(a.amount, b.amount) for a, b in pairs), empty=0.0)
     comment = mean((_comments(a, b) for a, b in pairs), empty=0.0)
@@ -244,7 +246,7 @@ DOMAIN = Domain(
     formula=formula,
     scored_by="Transactions found² x account names x first positive amount x (0.5 + 0.5 √comments).",
     departures=(
-        "A tab may stand before an amount, and a comment after it.",
+        "A tab may stand before an amount, and a comment after it; a posting that is not indented is read.",
         "A date may lack its year or leading zeros, and a `comment` block holds no transactions.",
     ),
 )

@@ -52,3 +52,22 @@ def test_an_amount_counts_as_smaller_over_larger():
 
 def test_a_receipt_without_its_semicolon_is_read_but_is_a_fault():
     assert faults(SEED.replace("; Receipt", "Receipt")) == ["syntax fault a comment has no semicolon: invented"]
+
+
+def test_commas_lots_and_marks_have_one_spelling_but_a_quoted_commodity_is_text():
+    seed = '2024/03/01 X\n  * A  1.200,50 EUR\n  B  3 "F 500" {$2} [2024/01/01]\n  C'
+    assert faults('2024/03/01 X\n  *A  1200,5 EUR\n  B  +3.0 "F 500" { $2.00 } [2024-01-01]\n  C', seed) == []
+    assert len(faults(seed.replace("F 500", "F 500.0"), seed)) == 1
+
+
+def test_prose_keeps_its_order_and_tags_need_not():
+    seed = "2024/03/01 X\n  ; one\n  ; two\n  ; A: 1\n  ; B: 2\n  C  $1\n  D"
+    assert faults(seed.replace("A: 1\n  ; B: 2", "B: 2\n  ; A: 1"), seed) == []
+    assert len(faults(seed.replace("one\n  ; two", "two\n  ; one"), seed)) == 1
+
+
+def test_a_stray_or_unindented_line_does_not_end_the_transaction():
+    assert faults(SEED.replace("    Expenses:Rent", "oops\nExpenses:Rent")) == [
+        "unread text oops: invented",
+        "syntax fault a posting is not indented: invented",
+    ]
