@@ -53,3 +53,10 @@ def test_slips_are_read_but_are_faults():
         "syntax fault DTEND is written with dashes or colons: invented",
         "syntax fault VCALENDAR has no END: invented",
     ]
+
+
+def test_a_zone_that_never_ends_does_not_swallow_the_events():
+    seed = SEED.replace("BEGIN:VEVENT", "BEGIN:VTIMEZONE\nTZID:X\nEND:VTIMEZONE\nBEGIN:VEVENT\nGEO:1.50;2")
+    assert damage("calendar", "a.ics", seed, seed.replace("END:VTIMEZONE\n", "").replace("1.50", "1.5")) == [
+        "syntax fault VTIMEZONE has no END: invented"
+    ]
