@@ -9,11 +9,16 @@ from docrelay.scoring import Document, plain_number
 _ADVICE = re.compile(r"UNA([^\w\s]{2}[.,][^\w\n]{2}\W)")
 _DEFAULT_ADVICE = ":+.? '"
 _RELEASED = str.maketrans({mark: f"?{mark}" for mark in "?:+'"})
-# Where a number stands, as (element, component). Elsewhere digits are codes, and their zeros count.
-_NUMBERS = dict.fromkeys(("QTY", "PRI", "MOA", "PCD", "CNT", "RTE"), (1, 1)) | {
-    "QVR": (1, 0),
-    "TAX": (5, 3),
-    "MEA": (3, 1),
+# Where numbers stand, as (element, component). Elsewhere digits are codes, and their zeros count.
+_NUMBERS = {tag: [(1, 1)] for tag in ("QTY", "MOA", "PCD", "CNT")} | {
+    "PRI": [(1, 1), (1, 4)],
+    "RTE": [(1, 1), (1, 2)],
+    "CUX": [(1, 3), (2, 3), (3, 0)],
+    "TAX": [(4, 0), (5, 3)],
+    "MEA": [(3, 1), (3, 2), (3, 3)],
+    "DIM": [(2, 1), (2, 2), (2, 3)],
+    "QVR": [(1, 0)],
+    "PAC": [(1, 0)],
 }
 
 
@@ -29,7 +34,8 @@ class Segment(NamedTuple):
         return self.elements[place] if place < len(self.elements) else ()
 
     def value(self, element: int, component: int = 0) -> str:
-        return "".join(self.element(element)[component : component + 1])
+        parts = self.element(element)
+        return parts[component] if component < len(parts) else ""
 
     @property
     def text(self) -> str:
@@ -85,9 +91,9 @@ def _elements(source: str, advice: str) -> tuple[tuple[str, ...], ...]:
         elements = _split_released(source, component, element, release)
     else:
         elements = [text.split(component) for text in source.split(element)]
-    at, part = _NUMBERS.get(elements[0][0], (len(elements), 0))
-    if at < len(elements) and part < len(elements[at]):
-        elements[at][part] = plain_number(elements[at][part].replace(",", "."))
+    for at, part in _NUMBERS.get(elements[0][0], ()):
+        if at < len(elements) and part < len(elements[at]):
+            elements[at][part] = plain_number(elements[at][part].replace(",", "."))
     trimmed = [tuple(_without_empty_end([text.rstrip() for text in parts])) for parts in elements]
     while len(trimmed) > 1 and not trimmed[-1]:
         trimmed.pop()

@@ -52,9 +52,9 @@ def parse(files: Files, document: Document) -> None:
         for segment in read_segments(text, document):
             if segment.tag in _DEPTH:
                 _close(document, stack, segment.tag)
-                for parent in stack[-1:]:
-                    parent.count += 1
-                stack.append(Part([segment], " ".join(part.segments[0].value(5) for part in stack)))
+                if stack:
+                    stack[-1].count += 1
+                stack.append(Part([segment], _envelope_key(stack[-1].segments[0]) if stack else ""))
                 body = stack[-1].segments if segment.tag == "UNH" else None
             elif any(part.segments[0].tag == _OPENED_BY.get(segment.tag) for part in stack):
                 _close(document, stack, _OPENED_BY[segment.tag], segment)
@@ -63,22 +63,29 @@ def parse(files: Files, document: Document) -> None:
                 document.unread(f"{segment.tag}+{segment.text}", segment.line)
             else:
                 if segment.tag == "LIN":
-                    stack[-1].items.append(body := [])
+                    body = []
+                    stack[-1].items.append(body)
                 elif segment.tag in ("UNS", "CNT"):
                     body = stack[-1].segments
                 body.append(segment)
         _close(document, stack, "UNB")
 
 
+def _envelope_key(head: Segment) -> str:
+    return f"{head.tag} {head.value(5)}"
+
+
 def _close(document: Document, stack: list[Part], tag: str, trailer: Segment | None = None) -> None:
-    while stack and _DEPTH[(head := stack[-1].segments[0]).tag] >= _DEPTH[tag]:
-        part, reference = stack.pop(), head.value(1 if head.tag == "UNH" else 5)
+    while stack and _DEPTH[stack[-1].segments[0].tag] >= _DEPTH[tag]:
+        part = stack.pop()
+        head = part.segments[0]
+        reference = head.value(1 if head.tag == "UNH" else 5)
         if head.tag == "UNH":
             part.count = len(part.segments) + sum(map(len, part.items)) + 1
             _add_message(document, part)
         else:
             fields = {"header": head.text, "envelope": part.envelope}
-            document.add("envelope", f"{head.tag} {reference}", fields, head.line)
+            document.add("envelope", _envelope_key(head), fields, head.line)
         if trailer is None or head.tag != tag:
             document.problem(f"{head.tag} {reference} has no trailer", head.line)
         elif number(trailer.value(1)) != part.count or trailer.elements[2:] != ((reference,),):
@@ -106,9 +113,9 @@ def _name(segment: Segment) -> str:
 def _fields(segments: list[Segment]) -> dict[str, str]:
     values: dict[str, list[str]] = {}
     for segment in segments:
-        text = (
-            segment.text.removeprefix(segment.value(1)).removeprefix(":") if segment.tag in _QUALIFIED else segment.text
-        )
+        text = segment.text
+        if segment.tag in _QUALIFIED:
+            text = text.removeprefix(segment.value(1)).removeprefix(":")
         values.setdefault(_name(segment), []).append(text or "(empty)")
     return {name: "' ".join(texts) for name, texts in values.items()}
 
@@ -129,9 +136,10 @@ def _orders(document: Document) -> dict[object, set[str]]:
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
-    names = seed_keys(seed, candidate, "message")
-    for item in candidate["line item"]:
-        item.fields["message"] = names.get(item["message"], item["message"])
+    for holder, kinds in {"envelope": ("envelope", "message"), "message": ("line item",)}.items():
+        names = seed_keys(seed, candidate, holder)
+        for record in (record for kind in kinds for record in candidate[kind] if record[holder] in names):
+            record.fields[holder] = names[record[holder]]
     # Order says which party or charge a segment belongs to. It is listed where nothing else differs.
     for record in candidate["message"] + candidate["line item"]:
         if (known := seed.view(_orders).get(record.identity)) and _order(record.data) not in known:
@@ -161,7 +169,9 @@ def _header_accuracy(a: list[Segment], b: list[Segment]) -> float:
     lasts = [(_last(a, tag).elements, _last(b, tag).elements) for tag in ("DTM", "RFF", "CUX")]
     checks = [float(x == y) for x, y in [(a[0].element(2), b[0].element(2)), *lasts] if x]
     ours, theirs = ({segment.elements for segment in side if segment.tag == "NAD"} for side in (a, b))
-    return mean(checks + [divide(len(ours & theirs), len(ours))] * bool(ours))
+    if ours:
+        checks.append(len(ours & theirs) / len(ours))
+    return mean(checks)
 
 
 def _message_scores(a: Part, b: Part) -> tuple[float, float, float]:

@@ -58,3 +58,10 @@ def test_slips_are_read_but_are_faults():
         "syntax fault a segment has no terminator: invented",
         "syntax fault UNT+12+1 has the wrong count or reference: invented",
     ]
+
+
+def test_a_changed_interchange_reference_is_no_fault_in_its_messages():
+    seed = "UNB+UNOC:3+S+R+240101:1200+77'\n" + SEED.replace("12.5", "12.5:CT::10") + "UNZ+1+77'"
+    assert damage("edifact", "a.edi", seed, seed.replace("+77", "+78").replace("::10", "::10.0")) == [
+        "envelope UNB 77: header UNOC:3+S+R+240101:1200+77 -> UNOC:3+S+R+240101:1200+78"
+    ]
