@@ -61,3 +61,9 @@ def test_a_short_rule_or_a_greeting_costs_only_itself():
         "syntax fault a separator has 40 hyphens, not 60: invented",
         "unread text Here it is.: invented",
     ]
+
+
+def test_recipient_order_host_case_parameters_and_trailing_blanks_are_free():
+    seed = 'From: a at x.org (Ana)\nTo: b@x.org, c@x.org\nContent-Type: text/csv; name="a.csv"\n\n1,2\n'
+    rewritten = "From: Ana <a at x.org>\nTo: c@X.org, b@x.org\nContent-Type: Text/CSV;Name=a.csv\n \n1,2\n"
+    assert faults(rewritten, seed) == []
