@@ -25,6 +25,9 @@ class Node:
     def values(self, tag: str) -> list[str]:
         return [child.value for child in self.children if child.tag == tag]
 
+    def last(self, tag: str) -> str:
+        return next((child.value for child in reversed(self.children) if child.tag == tag), "")
+
 
 def read_records(text: str, document: Document) -> list[Node]:
     """The level-0 records, without the trailer."""
@@ -43,7 +46,7 @@ def read_records(text: str, document: Document) -> list[Node]:
         elif level > stack[-1][0] + 1:
             document.problem(f"{node.tag} skips a level", line)
         if stack and node.tag in ("CONT", "CONC"):
-            stack[-1][1].pieces += ["\n" * (node.tag == "CONT"), *node.pieces]
+            stack[-1][1].pieces += ["\n", *node.pieces] if node.tag == "CONT" else node.pieces
             continue
         if stack:
             stack[-1][1].children.append(node)

@@ -37,6 +37,11 @@ class Entry:
     sketch: str = ""  # Its content, with the links to the kinds that are named before it.
 
 
+class Person(NamedTuple):
+    key: str
+    facts: tuple[str, ...]  # Sex, and the date and place of birth and of death.
+
+
 class Family(NamedTuple):
     key: tuple[str, ...]
     children: frozenset[str]
@@ -92,7 +97,8 @@ def _in_order(records: list[Record]) -> list[Record]:
 def _free_name(title: str, counts: Counter[str], taken: set[str]) -> str:
     while True:
         counts[title] += 1
-        if (name := title + f" ({counts[title]})" * (counts[title] > 1)) not in taken:
+        name = title if counts[title] == 1 else f"{title} ({counts[title]})"
+        if name not in taken:
             taken.add(name)
             return name
 
@@ -107,7 +113,7 @@ def _partners(ours: list[Record], theirs: list[Record]) -> dict[Record, str]:
 
 def _title(node: Node, names: dict[str, str]) -> str:
     if node.tag == "INDI":
-        return f"{_name(node) or 'unnamed'} {_birth_year(node)}".strip()
+        return f"{_name(node) or 'unnamed'} {_year(_event(node, 'BIRT')[0])}".strip()
     if node.tag == "FAM":
         return " & ".join(names.get(xref, "?") for xref in node.values("HUSB") + node.values("WIFE")) or "no parents"
     return " ".join([node.tag, *node.values("TITL")[:1], *node.values("NAME")[:1], node.value])[:60].strip()
@@ -116,7 +122,9 @@ def _title(node: Node, names: dict[str, str]) -> str:
 def _value(node: Node, names: dict[str, str], dangling: bool = True) -> str:
     value = node.value
     if _POINTER.fullmatch(value):
-        return names.get(value, value * dangling)
+        return names.get(value, value if dangling else "")
+    if node.tag == "SEX":
+        return value.upper()
     if node.tag == "DATE":
         return re.sub(r"\b0(?=\d [A-Z])", "", value.upper())
     if node.tag == "PLAC":
@@ -130,12 +138,13 @@ def _text(node: Node, names: dict[str, str], dangling: bool = True) -> str:
     """The order of different tags is free; among equal ones the first is the preferred, or the eldest."""
     children = sorted(node.children, key=attrgetter("tag"))
     inner = "; ".join(f"{child.tag} {_text(child, names, dangling)}" for child in children)
-    return f"{_value(node, names, dangling)} {f'({inner})' * bool(inner)}".strip() or "(empty)"
+    value = _value(node, names, dangling)
+    return f"{value} ({inner})".lstrip() if inner else value or "(empty)"
 
 
 def _fields(node: Node, path: str, names: dict[str, str]) -> dict[str, str]:
-    value = _value(node, names) or "(empty)" * (not node.children)
-    fields = {path or "value": value} if value else {}
+    value = _value(node, names)
+    fields = {path or "value": value or "(empty)"} if value or not node.children else {}
     groups: dict[str, list[Node]] = {}
     for child in node.children:
         groups.setdefault(f"{path} {_WORDS.get(child.tag, child.tag.lower())}".strip(), []).append(child)
@@ -149,7 +158,7 @@ def _fields(node: Node, path: str, names: dict[str, str]) -> dict[str, str]:
 
 def _name(person: Node) -> str:
     node = next((child for child in person.children if child.tag == "NAME"), Node("NAME", "", 0, []))
-    parts = node.value.split("/") if node.value else ["".join(node.values(tag)[-1:]) for tag in ("GIVN", "SURN")]
+    parts = node.value.split("/") if node.value else [node.last("GIVN"), node.last("SURN")]
     given, surname = map(squeeze, [*parts, ""][:2])
     return given if f" {surname} ".lower() in f" {given} ".lower() else f"{given} {surname}".strip()
 
@@ -160,27 +169,27 @@ def _event(node: Node, tag: str) -> tuple[str, ...]:
     return tuple(_value(last[name], {}).lower() if name in last else "" for name in ("DATE", "PLAC"))
 
 
-def _birth_year(person: Node) -> str:
-    return "".join(re.findall(r"\b\d{4}\b", _event(person, "BIRT")[0])[:1])
+def _year(date: str) -> str:
+    found = re.search(r"\b\d{4}\b", date)
+    return found[0] if found else ""
 
 
-def _people(document: Document) -> list[tuple[str, str, tuple[str, ...]]]:
-    """The id, key and vital facts of each."""
-    return [
-        (
-            node.xref,
-            f"{_name(node).lower()}|{_birth_year(node)}",
-            ("".join(node.values("SEX")[-1:]).lower(), *_event(node, "BIRT"), *_event(node, "DEAT")),
-        )
-        for node in map(attrgetter("node"), document.data("person"))
-    ]
+def _people(document: Document) -> dict[str, Person]:
+    """By id. Records with one id are one person, whose first value of each fact stays."""
+    merged: dict[str, list[str]] = {}
+    for place, entry in enumerate(document.data("person")):
+        node = entry.node
+        facts = [_name(node).lower(), node.last("SEX").lower(), *_event(node, "BIRT"), *_event(node, "DEAT")]
+        xref = node.xref or f"number {place}"
+        merged[xref] = [first or fact for first, fact in zip(merged.get(xref, facts), facts, strict=True)]
+    return {xref: Person(f"{name}|{_year(facts[1])}", tuple(facts)) for xref, (name, *facts) in merged.items()}
 
 
 def _families(document: Document) -> list[Family]:
-    keys = {xref: key for xref, key, _ in document.view(_people)}
+    keys = {xref: person.key for xref, person in document.view(_people).items()}
     return [
         Family(
-            tuple(keys.get("".join(node.values(tag)[-1:]) or "none", "") for tag in ("HUSB", "WIFE")),
+            (keys.get(node.last("HUSB"), ""), keys.get(node.last("WIFE"), "")),
             frozenset(keys.get(xref, xref) for xref in node.values("CHIL")),
             _event(node, "MARR"),
         )
@@ -193,9 +202,9 @@ def _match(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
 
 
 def formula(seed: Document, candidate: Document) -> Components:
-    people = by_key(seed.view(_people), candidate.view(_people), lambda person: person[1])
+    people = by_key(seed.view(_people).values(), candidate.view(_people).values(), lambda person: person.key)
     families = by_key(seed.view(_families), _families(candidate), lambda family: family.key)
-    accuracy = people.mean(lambda a, b: _match(a[2], b[2]))
+    accuracy = people.mean(lambda a, b: _match(a.facts, b.facts))
     relationships = 0.6 * families.jaccard + 0.4 * families.mean(lambda a, b: jaccard(a.children, b.children))
     events = families.mean(lambda a, b: _match(a.marriage, b.marriage))
     return {
@@ -224,6 +233,5 @@ DOMAIN = Domain(
     departures=(
         "Indented lines are read, and a skipped level does not void the file.",
         "`01 JAN` equals `1 JAN`.",
-        "Two people with one id are not merged.",
     ),
 )

@@ -52,3 +52,7 @@ def test_a_wrong_sex_is_one_of_the_facts_of_one_of_two_keys():
 
 def test_a_skipped_level_costs_only_itself():
     assert faults(SEED.replace("2 DATE", "3 DATE")) == ["syntax fault DATE skips a level: invented"]
+
+
+def test_two_records_with_one_id_score_as_one_person():
+    assert score("genealogy", "a.ged", SEED, SEED.replace("1 BIRT", "0 @I1@ INDI\n1 BIRT")) == pytest.approx(1)
