@@ -64,13 +64,15 @@ def straightened(text: str) -> str:
 
 
 def _feature(item: dict[str, Any], line: int | None) -> Feature:
-    properties, geometry = (
-        part if isinstance(part := item.get(name), dict) else {} for name in ("properties", "geometry")
-    )
+    properties, geometry = _object(item.get("properties")), _object(item.get("geometry"))
     rest = {name: value for name, value in item.items() if name != "properties" or value not in (None, properties)}
     fields = dict(_flatten(properties, "")) | dict(_flatten(rest, "/"))
     fields["/type"] = "" if item.get("type") == "Feature" else fields.get("/type", "(missing)")
     return Feature(item.get("id"), properties, geometry, fields, line)
+
+
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _flatten(members: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:
@@ -88,6 +90,7 @@ def _spell(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_spell(name)}: {_spell(value[name])}" for name in sorted(value)) + "}"
     if type(value) in (int, float):
-        return plain_number(text) if "e" in (text := repr(value or 0)) else text.removesuffix(".0")
+        text = repr(value or 0)  # Minus zero is zero.
+        return plain_number(text) if "e" in text else text.removesuffix(".0")
     # A lone surrogate can be written as an escape, and cannot be printed.
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

@@ -4,11 +4,11 @@ import json
 from math import sqrt
 from typing import Any
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, jaccard, mean, number, ratio
+from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, number, ratio
 from domains.readers.geojson import Feature, nearness, read_geojson, straightened
 
 _METADATA = ("type", "name", "crs", "bbox")
-_NAMING = ("id", "name", "title")
+_NAMING = ("/id", "id", "name", "title")
 
 
 def parse(files: Files, document: Document) -> None:
@@ -22,7 +22,7 @@ def parse(files: Files, document: Document) -> None:
 
 def _name(feature: Feature) -> str:
     spelled = {name.lower(): value for name, value in sorted(feature.fields.items())}
-    return next((spelled[name].strip('"') for name in ("/id", *_NAMING) if spelled.get(name, "null") != "null"), "")
+    return next((spelled[name].strip('"') for name in _NAMING if spelled.get(name, "null") != "null"), "")
 
 
 def _key(feature: Feature, place: int) -> str:
@@ -39,19 +39,18 @@ def _keys(document: Document) -> list[str]:
     return [_key(feature, place) for place, feature in enumerate(document.data("feature"))]
 
 
-def _keyed(document: Document) -> list[tuple[tuple[str, int | None], Feature]]:
+def _keyed(document: Document) -> dict[tuple[str, int | None], Feature]:
     """A feature that repeats a key pairs only with one at the same place in the other file."""
-    first: dict[str, int] = {}
-    return [
-        ((key, None if first.setdefault(key, place) == place else place), feature)
-        for place, (key, feature) in enumerate(zip(document.view(_keys), document.data("feature"), strict=True))
-    ]
+    features: dict[tuple[str, int | None], Feature] = {}
+    for place, (key, feature) in enumerate(zip(document.view(_keys), document.data("feature"), strict=True)):
+        features[key, place if (key, None) in features else None] = feature
+    return features
 
 
 def _similarity(a: Any, b: Any) -> float:
     if a == b:
         return 1.0
-    if a is None or b is None:
+    if a is None or b is None or (isinstance(a, bool) and isinstance(b, bool)):
         return 0.0
     if isinstance(a, str) and isinstance(b, str):
         return ratio(straightened(a), straightened(b))
@@ -86,9 +85,10 @@ def _metadata(ours: dict[str, Any], theirs: dict[str, Any]) -> float:
 
 def formula(seed: Document, candidate: Document) -> Components:
     coverage = jaccard(seed.view(_keys), candidate.view(_keys))
-    features = by_key(seed.view(_keyed), _keyed(candidate), lambda keyed: keyed[0])
-    properties = features.mean(lambda a, b: _members(a[1].properties, b[1].properties))
-    coordinates = features.mean(lambda a, b: _coordinates(a[1], b[1]))
+    ours, theirs = seed.view(_keyed), _keyed(candidate)
+    pairs = [(ours[key], theirs[key]) for key in ours if key in theirs]
+    properties = mean((_members(a.properties, b.properties) for a, b in pairs), empty=coverage)
+    coordinates = mean((_coordinates(a, b) for a, b in pairs), empty=coverage)
     ordering = ratio(seed.view(_keys), candidate.view(_keys))
     metadata = _metadata(seed.extra, candidate.extra)
     return {

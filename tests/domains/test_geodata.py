@@ -30,3 +30,8 @@ def test_a_trailing_comma_costs_only_itself():
     assert damage("geodata", "a.geojson", SEED, SEED.replace("}}\n", "}},\n")) == [
         "syntax fault a comma too many: invented"
     ]
+
+
+def test_a_flipped_flag_earns_nothing():
+    seed = SEED.replace(": 4", ": true")
+    assert score("geodata", "a.geojson", seed, seed.replace("true", "false")) == pytest.approx(1 / 2)
