@@ -25,6 +25,8 @@ from domains.readers.xml import HEADER, Node, Vocabulary, add_header, read_xml
 
 _RECORDS = ("wpt", "trk", "rte", "trkseg", "trkpt", "rtept")
 _WORDS = {"name", "cmt", "desc", "src", "sym", "type", "text", "version", "keywords"}
+_MEASURES = {"lat", "lon", "ele", "minlat", "minlon", "maxlat", "maxlon"}
+_CODE = re.compile(r"0\d|\+\d+$")  # Elsewhere these are colours, postcodes and telephone numbers.
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6}0*)?(?:Z|[+-]\d\d:?\d\d)?")
 
 
@@ -57,7 +59,9 @@ def _add(document: Document, node: Node, kind: str, track: Track) -> None:
         track = Track(name.lower(), [[]] if node.name == "rte" else [])
         kind = "route" if node.name == "rte" else "track"
         document.extra.setdefault(kind, []).append(track)
-        document.add(kind, name or "without a name", fields | node.misplaced("gpx"), node.line)
+        document.add(
+            kind, f"start of a {kind}", fields | node.misplaced("gpx"), node.line, label=name or "without a name"
+        )
     elif node.name == "trkseg":
         track.segments.append([])
         document.add("track", "segment", fields | node.misplaced("trk"), node.line)
@@ -79,7 +83,8 @@ def _add(document: Document, node: Node, kind: str, track: Track) -> None:
 def _spell(name: str, value: str) -> str:
     if name == "time":
         return _instant(value) or value
-    return value if name in _WORDS else plain_number(value)
+    is_text = name in _WORDS or (name not in _MEASURES and _CODE.match(value))
+    return value if is_text else plain_number(value)
 
 
 _GPX = Vocabulary(_spell)
@@ -88,8 +93,7 @@ _GPX = Vocabulary(_spell)
 def _instant(text: str) -> str | None:
     try:
         moment = datetime.fromisoformat(text if _MOMENT.fullmatch(text) else "")
-        # GPX times are UTC unless they say otherwise.
-        return f"{(moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None).isoformat()}Z"
+        return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat().replace("+00:00", "Z")
     except (ValueError, OverflowError):
         return None
 
@@ -104,7 +108,7 @@ def _point(node: Node, fields: dict[str, str]) -> Point:
 def _waypoint_accuracy(a: Point, b: Point) -> float:
     position = banded(dist(a.position, b.position), {0.0001: 1, 0.001: 0.8, 0.01: 0.3})
     description = 1.0 if a.description == b.description else 0.8 * ratio(a.description, b.description)
-    return mean([position] + [description] * bool(a.description or b.description))
+    return (position + description) / 2 if a.description or b.description else position
 
 
 def _structure(ours: list[Track], theirs: list[Track]) -> float:
@@ -118,6 +122,12 @@ def _readings(pairs: list[tuple[float | None, float | None]], bands: dict[float,
     return mean(0.0 if a is None or b is None else banded(a - b, bands, beyond) for a, b in pairs if {a, b} != {None})
 
 
+def _time_accuracy(ours: str | None, theirs: str | None) -> float:
+    if ours == theirs:
+        return 1.0
+    return 0.3 if ours and theirs else 0.0
+
+
 def _points(tracks: list[Track]) -> list[Point]:
     return [point for track in tracks for segment in track.segments for point in segment]
 
@@ -128,7 +138,7 @@ def _point_data(ours: list[Point], theirs: list[Point]) -> float:
         return 0.1 * proportion(len(ours), len(theirs)) if ours or theirs else 1.0
     elevation = _readings([(a.elevation, b.elevation) for a, b in points], {0.5: 1, 2: 0.7, 10: 0.3}, 0)
     temperature = _readings([(a.temperature, b.temperature) for a, b in points], {0.1: 1, 1: 0.7}, 0.3)
-    time = mean(1 if a.time == b.time else 0.3 * bool(a.time and b.time) for a, b in points if a.time or b.time)
+    time = mean(_time_accuracy(a.time, b.time) for a, b in points if a.time or b.time)
     sequence = divide(2 * len(points), len(ours) + len(theirs))
     return points.recall**2 * (0.6 * (0.4 * elevation + 0.4 * time + 0.2 * temperature) + 0.4 * sequence)
 

@@ -29,3 +29,12 @@ def test_an_elevation_five_metres_out_earns_three_tenths(as_route):
     seed = SEED.replace("<trkseg>", "").replace("</trkseg>", "").replace("trk", "rte") if as_route else SEED
     expected = 1 - 0.65 * 0.6 * 0.4 * 0.7 / 2
     assert score("geotrack", "a.gpx", seed, seed.replace("210", "215")) == pytest.approx(expected)
+
+
+def test_a_name_a_lost_zone_and_the_zeros_of_a_code_are_one_fault_each():
+    seed = SEED.replace("<hr>120</hr>", "<color>000080</color>")
+    assert damage("geotrack", "a.gpx", seed, seed.replace("Gill", "Moor").replace("Z", "").replace("000080", "80")) == [
+        "track Gill: name Gill -> Moor",
+        "track point 54.1, -2.1: time 2024-10-22T08:00:00Z -> 2024-10-22T08:00:00",
+        "track point 54.2, -2.2: extensions/color 000080 -> 80",
+    ]
