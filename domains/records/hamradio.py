@@ -1,7 +1,7 @@
 """ADIF logs of amateur radio contacts."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from math import nextafter
 from operator import eq
 
@@ -16,21 +16,11 @@ from docrelay.scoring import (
     divide,
     each_pair,
     number,
-    plain_number,
     ratio,
-    squeeze,
 )
+from domains.records._adif import Tag, read_tags
 
-_TAG = re.compile(r"<(?:(EO[HR])|([^\s,:<>{}][^\n,:<>{}]{0,80}):([0-9]{1,9})(?::([A-Z]))?)>", re.IGNORECASE)
-_TAG_AHEAD = re.compile(rf"\s{{0,80}}(?:{_TAG.pattern})", re.IGNORECASE)
 _HEADER_FIELD = re.compile(r"adif_vers?|created_timestamp|program(?:id|version)|userdef\d+")
-_NUMERIC = re.compile(
-    r"(?:my_)?(?:freq(?:_rx)?|[rt]x_pwr|cqz|ituz|(?:cq|itu)_zone|dxcc|distance|s[rt]x|age|ant_(?:az|el))"
-)
-_CASELESS = re.compile(
-    r"(?:my_)?(?:call|operator|\w+_callsign|band(?:_rx)?|(?:sub|prop_)?mode|gridsquare|state|cont|iota|\w+_ref"
-    r"|\w*qsl_(?:sent|rcvd)(?:_via)?)"
-)
 _NAMING = ("call", "qso_date", "time_on", "band")
 _EXACT = {"band", "rst_sent", "rst_rcvd", "gridsquare", "my_gridsquare"}
 _WEIGHTS = {
@@ -48,88 +38,61 @@ _WEIGHTS = {
 
 def parse(files: Files, document: Document) -> None:
     for text in files.values():
-        fields: dict[str, str] = {}
-        start = 0
-        for name, value, line in _tags(text, document):
-            if name == "eoh":
-                _add_header(document, fields, start)
-            elif name == "eor":
-                _add_contact(document, fields, start, closed=True)
+        tags: list[Tag] = []
+        for tag in read_tags(text, document):
+            if tag.name == "eoh":
+                _add_header(document, tags)
+            elif tag.name == "eor":
+                _add_contacts(document, tags, closed=True)
             else:
-                if name in fields and _starts_next(fields, name):
-                    _add_contact(document, fields, start, closed=False)
-                elif name in fields:
-                    document.problem(f"{name} stands twice, first as {fields[name]}", line)
-                start = start if fields else line
-                fields[name] = value
-        _add_contact(document, fields, start, closed=False)
+                tags.append(tag)
+                continue
+            tags = []
+        _add_contacts(document, tags, closed=False)
 
 
-def _starts_next(fields: dict[str, str], name: str) -> bool:
-    """Whether a repeated field shows a missing <EOR>: it opened this contact, or it is the call or the date."""
-    return name != next(reversed(fields)) and name in (*_NAMING[:2], next(iter(fields)))
+def _fields(document: Document, tags: list[Tag]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for name, value, line in tags:
+        if name in fields:
+            document.problem(f"{name} stands twice, first as {fields[name]}", line)
+        fields[name] = value
+    return fields
 
 
-def _tags(text: str, document: Document) -> Iterator[tuple[str, str, int]]:
-    """Each tag's name, value and line. The text between fields is a comment."""
-    tag = _TAG.search(text)
-    place, line = 0, 1
-    while tag:
-        document.comment(text[place : tag.start()], line)
-        line += text.count("\n", place, tag.start())
-        name, place = (tag[1] or tag[2]).strip().lower(), tag.end()
-        if tag[3]:
-            place = _value_end(text, tag, document, line)
-        value = _spell(name, text[tag.end() : place])
-        if tag[4] and name.startswith("userdef"):  # Only here does a type say something new.
-            value += f" (type {tag[4].upper()})"
-        yield name, value, line
-        line += text.count("\n", tag.start(), place)
-        tag = _TAG.search(text, place)
-    (document.comment if place else document.unread)(text[place:], line)
+def _add_header(document: Document, tags: list[Tag]) -> None:
+    if tags:
+        document.add("header", "log", _fields(document, tags), tags[0].line, label="of the log")
 
 
-def _value_end(text: str, tag: re.Match[str], document: Document, line: int) -> int:
-    """Where the declared length says, if that fits; else at the next tag."""
-    length, following = int(tag[3]), _TAG.search(text, tag.end())
-    end, stop = tag.end() + length, following.start() if following else len(text)
-    if end > stop and _TAG_AHEAD.match(text, end):  # The value holds what looks like a tag.
-        return end
-    value = text[tag.end() : stop].rstrip()
-    # Programs count characters or UTF-8 bytes, and a line break in a value is two of either.
-    if length in (size + breaks for size in (len(value), len(value.encode())) for breaks in (0, value.count("\n"))):
-        return stop
-    if end <= stop and text[end - 1] != "\n" and re.match(r"[ \t]*(?:\n|//|$)", text[end:stop]):
-        return end
-    document.problem(f"{tag[2].lower()} has the wrong length", line)
-    return stop
-
-
-def _spell(name: str, value: str) -> str:
-    value = squeeze(value)
-    if name in ("time_on", "time_off") and len(value) == 6:
-        return value.removesuffix("00")
-    if _NUMERIC.fullmatch(name):
-        return plain_number(value)
-    return value.upper() if _CASELESS.fullmatch(name) else value
-
-
-def _add_header(document: Document, fields: dict[str, str], line: int) -> None:
-    if fields:
-        document.add("header", "log", fields, line, label="of the log")
-    fields.clear()
-
-
-def _add_contact(document: Document, fields: dict[str, str], line: int, *, closed: bool) -> None:
-    if header := {name: fields.pop(name) for name in list(fields) if _HEADER_FIELD.fullmatch(name)}:
-        document.problem("the header has no <EOH>", line)
-        _add_header(document, header, line)
-    if fields:
+def _add_contacts(document: Document, tags: list[Tag], *, closed: bool) -> None:
+    if header := [tag for tag in tags if _HEADER_FIELD.fullmatch(tag.name)]:
+        document.problem("the header has no <EOH>", header[0].line)
+        _add_header(document, header)
+        tags = [tag for tag in tags if not _HEADER_FIELD.fullmatch(tag.name)]
+    contacts = _split(tags) if tags else []
+    for contact in contacts:
+        fields = _fields(document, contact)
         naming = tuple(fields.get(name, "") for name in _NAMING)
-        document.add("contact", " ".join(filter(None, naming[:3])), fields, line, data=naming)
-        if not closed:
-            document.problem("a contact has no <EOR>", line)
-    fields.clear()
+        document.add("contact", " ".join(filter(None, naming[:3])), fields, contact[0].line, data=naming)
+        if not closed or contact is not contacts[-1]:
+            document.problem("a contact has no <EOR>", contact[0].line)
+
+
+def _split(tags: list[Tag]) -> list[list[Tag]]:
+    """Two naming fields that repeat show a lost <EOR>. A repeated first field, call or date starts a contact."""
+    counts = Counter(tag.name for tag in tags)
+    if sum(counts[name] > 1 for name in _NAMING) < 2:
+        return [tags]
+    contacts: list[list[Tag]] = [[]]
+    seen: set[str] = set()
+    for tag in tags:
+        if tag.name in seen and tag.name in ("call", "qso_date", contacts[-1][0].name):
+            contacts.append([])
+            seen.clear()
+        contacts[-1].append(tag)
+        seen.add(tag.name)
+    return contacts
 
 
 def _field_similarity(name: str, ours: str, theirs: str) -> float:

@@ -36,3 +36,16 @@ def test_slips_are_read_but_are_faults():
         "syntax fault call has the wrong length: invented",
         "syntax fault a contact has no <EOR>: invented",
     ]
+
+
+def test_a_repeated_call_does_not_split_its_contact():
+    assert faults(SEED.replace("<BAND:3>40M", "<CALL:5>G0QVT<BAND:3>40M")) == [
+        "syntax fault call stands twice, first as G0QVT: invented"
+    ]
+
+
+def test_a_tag_without_a_length_does_not_spoil_the_field_before_it():
+    assert faults(SEED.replace("<NAME:3>", "<NAME>")) == [
+        "contact W1QYH 20240914 1027: name Zoë -> (none)",
+        "comment <NAME>Zoë: invented",
+    ]
