@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from typing import NamedTuple
+from unicodedata import normalize
 
 from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, mean, ratio, weighted
 from domains.readers.renames import renames
@@ -10,7 +11,9 @@ from domains.readers.xml import HEADER, Node, Vocabulary, add_header, distinct, 
 
 _MARC = Vocabulary()
 _FIELDS = ("leader", "controlfield", "datafield")
+_POSITIONAL = {"leader", "006", "007", "008"}
 _LEADER_LENGTH = 24
+_ACCENTED = re.compile(r".[\u0300-\u036f]{1,8}")
 _LAYOUT = re.compile(r"\A[ \t]*+\n\s*+")
 
 
@@ -41,7 +44,7 @@ def _add_records(document: Document, parent: Node, seen: Counter[str]) -> None:
             continue
         nodes = list(record.find(*_FIELDS))
         names = (node.text for tag in ("001", "245") for node in nodes if node["tag"] == tag)
-        name = distinct(next(names, "")[:80] or "no number", seen)
+        name = distinct(_composed(next(names, ""))[:80] or "no number", seen)
         entry = Entry(_positional(record.first("leader")), {}, {})
         document.add("record", name, _MARC.fields(record, _FIELDS), record.line, data=entry)
         for node in nodes:
@@ -55,12 +58,12 @@ def _add_field(document: Document, node: Node, name: str, entry: Entry) -> None:
         subfields = list(node.find("subfield"))
         indicators = (node["ind1"].strip() or " ", node["ind2"].strip() or " ")
         fields |= {"@ind1": "", "@ind2": ""}
-        field = Field(indicators, tuple((subfield["code"], subfield.raw.strip()) for subfield in subfields))
+        field = Field(indicators, tuple((subfield["code"], _composed(subfield.raw.strip())) for subfield in subfields))
         entry.fields.setdefault(tag, []).append(field)
         fields["indicators"] = "".join(indicators).replace("#", "'#'").replace(" ", "#")
-        fields["subfields"] = " ".join(map(_subfield, subfields))
+        fields["subfields"] = _composed(" ".join(map(_subfield, subfields)))
     else:
-        fields |= {"(text)": "", "value": _positional(node)}
+        fields |= {"(text)": "", "value": _positional(node) if tag in _POSITIONAL else node.raw.strip()}
         if node.name == "controlfield":
             entry.controls.setdefault(tag, []).append(node.raw.strip())
             entry.fields.setdefault(tag, []).append(Field())
@@ -69,8 +72,13 @@ def _add_field(document: Document, node: Node, name: str, entry: Entry) -> None:
     document.add("field", f"{tag} of {name}", fields, node.line, data=(tag, name))
 
 
+def _composed(text: str) -> str:
+    """Catalogues often write an accent as a character of its own, and editors join it to its letter."""
+    return text if text.isascii() else _ACCENTED.sub(lambda letter: normalize("NFC", letter[0]), text)
+
+
 def _positional(node: Node) -> str:
-    """Blanks count in the leader and control fields, except those that only pad or indent them."""
+    """Blanks count here, except those that only pad or indent the value."""
     return _LAYOUT.sub("", node.raw).rstrip()
 
 
@@ -108,9 +116,9 @@ def _leader_accuracy(a: Entry, b: Entry) -> float:
 def _control_accuracy(a: Entry, b: Entry) -> float:
     def credit(tag: str) -> float:
         ours, theirs = (entry.controls.get(tag, [""])[-1] for entry in (a, b))
-        return (tag in a.fields and tag in b.fields) * (1.0 if ours == theirs else 0.5 * ratio(ours, theirs))
+        return 1.0 if ours == theirs else 0.5 * ratio(ours, theirs)
 
-    return mean(map(credit, a.fields | b.fields))
+    return mean(credit(tag) if tag in a.fields and tag in b.fields else 0.0 for tag in a.fields | b.fields)
 
 
 def _field_similarity(a: Field, b: Field) -> float:
@@ -127,7 +135,9 @@ def _data_accuracy(a: Entry, b: Entry) -> float:
             if field in unused:
                 unused.remove(field)
                 won += 1
-            elif best := max(similarities := [_field_similarity(field, other) for other in unused], default=0):
+                continue
+            similarities = [_field_similarity(field, other) for other in unused]
+            if best := max(similarities, default=0):
                 del unused[similarities.index(best)]
                 won += best
     return divide(won, sum(max(len(a.fields.get(tag, [])), len(b.fields.get(tag, []))) for tag in a.fields | b.fields))
@@ -154,7 +164,7 @@ DOMAIN = Domain(
     typical=("*.marcxml",),
     lists={
         "record": "that it is there, by its control number",
-        "field": "its record, tag, indicators and subfields; blanks count in the leader and control fields",
+        "field": "its record, tag, indicators and subfields; blanks count in the leader and in 006 to 008",
         HEADER: "what stands around the records, or a namespace in use",
     },
     ordered=("field",),
@@ -164,6 +174,7 @@ DOMAIN = Domain(
     scored_by="Control numbers kept x (0.05 leader + 0.05 control fields + 0.90 indicators and subfields).",
     departures=(
         "A record without a control number pairs by its title; the published evaluator leaves it out.",
+        "A letter with a combining accent equals the same letter as one character.",
         "An XML slip or a leader of the wrong length costs what it spoiled, not the whole file.",
     ),
 )

@@ -33,3 +33,8 @@ def test_a_field_cannot_move_to_another_record_unseen():
 def test_a_wrong_title_keeps_the_third_that_its_indicators_earn():
     accuracy = (1 + (2 + 1 / 3) / 3) / 2
     assert score("libcatalog", "a.xml", SEED, SEED.replace("Salt", "Sand")) == pytest.approx(0.1 + 0.9 * accuracy)
+
+
+def test_combining_accents_and_blanks_round_a_control_number_are_free():
+    seed = SEED.replace("Salt", "Sale&#x301;")
+    assert damage("libcatalog", "a.xml", seed, SEED.replace("Salt", "Salé").replace("w1", " w1 ")) == []
