@@ -1,11 +1,8 @@
 """Universal Dependencies treebanks in CoNLL-U."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
 
 from docrelay.scoring import (
     Components,
@@ -17,99 +14,27 @@ from docrelay.scoring import (
     by_assignment,
     divide,
     mean,
-    numbered,
     on_text,
-    plain_number,
     ratio,
-    squeeze,
     weighted,
 )
-
-_ID = re.compile(r"[0-9]{1,6}(?:[-.][0-9]{1,6})?(?=\s)")
-
-
-class Token(NamedTuple):
-    id: str
-    form: str
-    lemma: str
-    upos: str
-    xpos: str
-    feats: str
-    head: str
-    deprel: str
-    deps: str
-    misc: str
-
-
-@dataclass(eq=False)
-class Sentence:
-    line: int
-    comments: dict[str, list[str]] = field(default_factory=dict)
-    tokens: list[Record] = field(default_factory=list)
-    words: list[Token] = field(default_factory=list)  # Without multiword tokens and empty nodes.
-    names: dict[Record, str] = field(default_factory=dict)
-
-    def __getitem__(self, comment: str) -> str:
-        return self.comments.get(comment, [""])[-1]
-
-    @property
-    def forms(self) -> str:
-        return " ".join(word.form for word in self.words)
+from domains.records._conllu import Sentence, Token, read_sentences
 
 
 def parse(files: Files, document: Document) -> None:
     for text in files.values():
-        sentences: list[Sentence] = []
-        is_open = False
-        for line, content in numbered(text):
-            content = content.strip()
-            token = _token(content, line, document) if _ID.match(content) else None
-            if not token and not content.startswith("#"):
-                document.unread(content, line)
-                is_open &= bool(content)
-                continue
-            if is_open and sentences[-1].words and (not token or token.id == "1"):
-                document.problem("no blank line before a sentence", line)
-                is_open = False
-            if not is_open:
-                sentences.append(Sentence(line))
-            is_open, sentence = True, sentences[-1]
-            if token:
-                sentence.tokens.append(document.add("token", "", line=line, data=token))
-                sentence.words += [token] * token.id.isdigit()
-            else:
-                name, equals, value = map(squeeze, content[1:].partition("="))
-                if not (name and equals):
-                    name, value = "comment", squeeze(content[1:])
-                sentence.comments.setdefault(name, []).append(value)
-        for sentence in sentences:
+        for sentence in read_sentences(text, document):
             _add_sentence(document, sentence)
-
-
-def _token(content: str, line: int, document: Document) -> Token:
-    cells = [cell.strip() or "_" for cell in content.split("\t")]
-    if "\t\t" in content:
-        document.problem("a column is blank, not _", line)
-    if len(cells) != 10:
-        document.problem(f"a token line has {len(cells)} tab-separated columns, not 10", line)
-        cells = max(cells, re.split(r"\t|  +", content), content.split(), key=lambda split: -abs(len(split) - 10))
-        if len(cells) == 11:  # As a rule a tag written twice.
-            del cells[5]
-        cells = [*cells[:9], *["_"] * (9 - len(cells)), " ".join(cells[9:]) or "_"]
-    if (head := plain_number(cells[6])) != cells[6]:
-        document.problem(f"the head {cells[6]} is not a plain number", line)
-    return Token(*cells)._replace(head=head, feats="|".join(sorted(cells[5].split("|"), key=str.lower)))
 
 
 def _add_sentence(document: Document, sentence: Sentence) -> None:
     fields = {name: " | ".join(values) or "(empty)" for name, values in sentence.comments.items()}
     record = document.add("sentence", sentence["sent_id"] or sentence.forms[:60], fields, sentence.line, data=sentence)
-    if any(word.id != str(n) for n, word in enumerate(sentence.words, 1)):
-        document.problem("the words of a sentence are not numbered from 1 without a gap", sentence.line)
     seen: Counter[str] = Counter()
-    for token in sentence.tokens:
-        seen[form := token.data.form] += 1
-        sentence.names[token] = form + f" ({seen[form]})" * (seen[form] > 1)
+    for line, token in sentence.tokens:
+        seen[token.form] += 1
+        name = token.form if seen[token.form] == 1 else f"{token.form} ({seen[token.form]})"
+        sentence.names[document.add("token", "", line=line, data=token)] = name
     _link(record)
 
 
@@ -147,11 +72,17 @@ def reconcile(seed: Document, candidate: Document) -> None:
     )
     for ours, theirs in sentences:
         if (ours.key, ours.data.forms) != (theirs.key, theirs.data.forms):
-            same = by_alignment(ours.data.tokens, theirs.data.tokens, attrgetter("data.form"))
+            same = by_alignment(list(ours.data.names), list(theirs.data.names), attrgetter("data.form"))
             alike = by_assignment(same.lost, same.invented, on_text(_spelling), identity=attrgetter("data"), floor=0.5)
             theirs.data.names |= {b: ours.data.names[a] for a, b in [*same, *alike]}
             theirs.key = ours.key
             _link(theirs)
+    # A sentence that moved is one fault, not one in each of its tokens.
+    places = {ours: place for place, ours in enumerate(seed["sentence"])}
+    namesakes = {ours.key: place for ours, place in places.items()}
+    partners = {theirs: places[ours] for ours, theirs in sentences}
+    in_seed_order = sorted(candidate["sentence"], key=lambda theirs: partners.get(theirs, namesakes.get(theirs.key, 0)))
+    candidate.lists["token"] = [token for sentence in in_seed_order for token in sentence.data.names]
 
 
 def _spelling(token: Record) -> str:

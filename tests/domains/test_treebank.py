@@ -52,3 +52,12 @@ def test_spaces_for_tabs_cost_only_a_fault():
     assert faults(SEED.replace("3\tca\tcan\t", "3 ca can ")) == [
         "syntax fault a token line has 7 tab-separated columns, not 10: invented"
     ]
+
+
+def test_a_moved_sentence_is_one_fault():
+    other = SEED.replace("= a", "= b")
+    assert damage("treebank", "a.conllu", f"{SEED}\n{other}", f"{other}\n{SEED}") == ["sentence a: moved"]
+
+
+def test_a_decimal_head_is_rounded():
+    assert faults(SEED.replace("5\taux", "5.1\taux")) == ["syntax fault the head 5.1 is not a whole number: invented"]
