@@ -80,7 +80,7 @@ def reconcile(seed: Document, candidate: Document) -> None:
             name = speaker if speaker in names else speakers.get(speaker.casefold(), speaker)
             turns.append((name, [text], record.line))
     for speaker, texts, line in turns:
-        _add_turn(candidate, Turn(speaker, unwrapped(texts)), line)
+        _add_turn(candidate, Turn(speaker, unwrapped(texts) if len(texts) > 1 else texts[0]), line)
 
 
 def _by_count(document: Document) -> dict[tuple[str, int], str]:

@@ -77,7 +77,7 @@ def parse(files: Files, document: Document) -> None:
 def _listings(content: str, document: Document) -> list[Listing]:
     """What belongs to no listing goes into `document`."""
     lines = [(line, plain(raw)) for line, raw in numbered(content)]
-    last_opening = max((line for line, text in lines if _OPENING.match(text)), default=0)
+    last_opening = next((line for line, text in reversed(lines) if _OPENING.match(text)), 0)
     listings: list[Listing] = []
     notes: dict[int, list[str]] = {}  # Prose, under the line at which each run of it starts.
     listing, name, run = None, "", 0

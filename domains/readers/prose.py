@@ -44,7 +44,8 @@ def paragraphs(text: str, by_line: bool = False) -> Iterator[tuple[int, str]]:
 
 def unwrapped(lines: Iterable[str]) -> str:
     """The same text wherever its lines were broken, even after a hyphen."""
-    return _BROKEN_AT_HYPHEN.sub("", squeeze(" ".join(lines)))
+    text = squeeze(" ".join(lines))
+    return _BROKEN_AT_HYPHEN.sub("", text) if "- " in text else text
 
 
 def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
