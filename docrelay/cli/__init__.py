@@ -40,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="see `docrelay COMMAND --help`")
     parser.add_argument("--version", action="version", version=f"docrelay {__version__}")
     command = parser.parse_args(arguments[:1] or ["--help"]).command
+    if tuple(arguments[:2]) == ("export", "harbor"):
+        return run_command("export_harbor", arguments[2:], prog="docrelay export harbor")
     return run_command(command, arguments[1:], prog=f"docrelay {command}")
 
 

@@ -1,27 +1,21 @@
-"""Convert a dataset between a samples folder and JSONL, or write its relays as Harbor tasks."""
+"""Convert a dataset between a samples folder and JSONL."""
 
 import argparse
 from pathlib import Path
 
-from docrelay.cli import export_harbor
 from docrelay.cli.flags import add_dataset_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--output", type=Path, metavar="PATH", help="a new .jsonl file, or a folder to put the samples in")
+    add("--output", type=Path, required=True, metavar="PATH", help="a new .jsonl file, or a folder for the samples")
     add("--seal", action="store_true", help="scramble the content, to keep it out of training crawls; it is no secrecy")
     add("--canary", metavar="TEXT", help="the string to seal with, in place of docrelay's own")
     add_dataset_flags(parser)
-    targets = parser.add_subparsers(dest="target", metavar="harbor", title="other targets", required=False)
-    export_harbor.add_arguments(
-        targets.add_parser("harbor", help="write Harbor tasks", description=export_harbor.__doc__)
-    )
+    parser.epilog = "For Harbor tasks, see `docrelay export harbor --help`."
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.target == "harbor":
-        return export_harbor.run(options)
     from docrelay.dataset.folder import MANIFEST, folder_contents, spell, write_folder
     from docrelay.dataset.loading import load_dataset
     from docrelay.dataset.sealing import CANARY, seal
@@ -29,8 +23,7 @@ def run(options: argparse.Namespace) -> int:
     from docrelay.jsonl import encode_line
     from docrelay.results.disk import replace_file
 
-    if (output := options.output) is None:
-        raise InputError("give --output: a .jsonl file or a folder")
+    output = options.output
     if options.canary and not options.seal:
         raise InputError("--canary goes with --seal")
     environments = load_dataset(options.input_path, options.dataset_revision).environments

@@ -45,11 +45,8 @@ def run(options: argparse.Namespace) -> int:
     relays: list[Relay] = []
     with closing(Scorer(unsafe_no_sandbox=options.unsafe_no_sandbox)) as scorer:
         for environment in select(load_dataset(options.input_path, options.dataset_revision), options):
-            if (
-                cause := _obstacle(environment, scorer)
-                if usable_edits(environment, rules)
-                else "it has no edit to make"
-            ):
+            cause = _obstacle(environment, scorer) if usable_edits(environment, rules) else "it has no edit to make"
+            if cause:
                 print(f"Left out {environment.sample_id}: {cause}", file=sys.stderr)
             else:
                 relays += plan_relays(environment, "", rules, **size, distractors=not options.skip_distractor)

@@ -4,7 +4,7 @@ from docrelay.scoring.domain import Components, Domain, Exam, Examiner, Files, J
 from docrelay.scoring.pairing import Pairing, by_alignment, by_assignment, by_key, by_position, each_pair, on_text
 from docrelay.scoring.records import Document, Record
 from docrelay.scoring.similarity import banded, divide, exact, indel, jaccard, mean, proportion, ratio, weighted
-from docrelay.scoring.text import number, numbered, plain_number, squeeze
+from docrelay.scoring.text import distinct, number, numbered, plain_number, squeeze
 
 __all__ = [
     "Components",
@@ -23,6 +23,7 @@ __all__ = [
     "by_assignment",
     "by_key",
     "by_position",
+    "distinct",
     "divide",
     "each_pair",
     "exact",

@@ -51,8 +51,9 @@ class Domain:
     """A parser and a formula, and the words of the domain's page.
 
     `parse` fills the document from the files that `reads` matches (lower-case wildcards on the base name). They
-    come in name order, with lower-case extensions, `\\n` line ends and no byte-order mark. `formula` returns `score`
-    and its components; with none, fidelity is the score. `typical` are the names that suggest this domain.
+    come in name order, with lower-case extensions, `\\n` line ends, composed accents and no byte-order mark.
+    `formula` returns `score` and its components; with none, fidelity is the score.
+    `typical` are the file names that suggest this domain.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
     """
 

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from math import isnan
 from posixpath import basename, splitext
 from typing import Any
+from unicodedata import normalize
 
 from docrelay.errors import Unscorable
 from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS
@@ -106,7 +107,8 @@ def _tidy(files: Files) -> dict[str, str]:
         stem, extension = splitext(name)
         usual = stem + extension.lower()
         text = files[name].encode(errors="replace").decode("utf-8-sig")  # Lone surrogates upset C libraries.
-        tidy[name if usual in files or usual in tidy else usual] = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        tidy[name if usual in files or usual in tidy else usual] = text
     return tidy
 
 

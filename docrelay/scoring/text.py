@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -33,3 +34,9 @@ def plain_number(text: str) -> str:
     digits = f"{Decimal(text):f}"
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits
+
+
+def distinct(name: str, seen: Counter[str]) -> str:
+    """The name, numbered from its second use on, so that namesakes can be told apart."""
+    seen[name] += 1
+    return name if seen[name] == 1 else f"{name} ({seen[name]})"

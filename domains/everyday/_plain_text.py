@@ -1,7 +1,6 @@
 """What the plain-text layouts have in common."""
 
 import re
-from unicodedata import normalize
 
 from docrelay.scoring import squeeze
 
@@ -13,7 +12,7 @@ _RULE = re.compile(r"[-=_*─═]{3,}")
 
 def plain(line: str) -> str:
     """The line without its padding, bold marks and curly quotes."""
-    text = _TYPOGRAPHIC.sub(lambda mark: _QUOTES[mark[0]], normalize("NFC", line)).strip()
+    text = _TYPOGRAPHIC.sub(lambda mark: _QUOTES[mark[0]], line).strip()
     return text if is_rule(text) else squeeze(text.replace("**", ""))
 
 

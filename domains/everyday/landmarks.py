@@ -12,6 +12,7 @@ from docrelay.scoring import (
     Files,
     Record,
     by_key,
+    distinct,
     mean,
     number,
     plain_number,
@@ -20,7 +21,7 @@ from docrelay.scoring import (
 )
 from domains.readers.geojson import Position, nearness, read_geojson, straightened
 from domains.readers.renames import renames
-from domains.readers.xml import HEADER, Node, Vocabulary, add_header, distinct, plain_numbers, read_xml
+from domains.readers.xml import HEADER, Node, Vocabulary, add_header, plain_numbers, read_xml
 
 _FOLDERS = ("Document", "Folder")
 _RESOURCES = ("Style", "StyleMap", "Schema", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink", "Tour")

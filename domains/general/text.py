@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from posixpath import splitext
-from unicodedata import normalize
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -27,8 +26,7 @@ Block = tuple[int, dict[str, str]]
 
 
 def _read(files: Files, document: Document, by_line: bool) -> None:
-    for name, content in files.items():
-        text = normalize("NFC", content)
+    for name, text in files.items():
         if len(files) > 1:
             document.add("block", name, label=f"file {name}")
         extension = splitext(name)[1]

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median_high
 from typing import NamedTuple
-from unicodedata import normalize
 
 from docrelay.limits import MAX_FILE_CHARS
 from docrelay.scoring import Document
@@ -27,7 +26,7 @@ class Row(NamedTuple):
 
 def read_table(text: str, document: Document) -> list[Row]:
     """The rows that hold anything, header first, with trimmed cells and decimal points. A title becomes a comment."""
-    text = normalize("NFC", text).replace("\xa0", " ")
+    text = text.replace("\xa0", " ")
     declared = _DECLARED.match(text)
     text = "\n" + text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text)

@@ -1,7 +1,6 @@
 """XML of any vocabulary, read past an editor's slips. No DTD, entity, include or URL is ever followed."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -137,12 +136,6 @@ def add_header(document: Document, top: Node, vocabulary: Vocabulary, skip: Coll
 
 def plain_numbers(text: str) -> str:
     return " ".join(map(plain_number, text.split()))
-
-
-def distinct(name: str, seen: Counter[str]) -> str:
-    """The name, numbered from its second use on, so that namesakes can be told apart as parents."""
-    seen[name] += 1
-    return name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _own_text(node: Node, skip: Collection[str]) -> str:

@@ -13,6 +13,7 @@ from docrelay.scoring import (
     Record,
     by_assignment,
     by_key,
+    distinct,
     divide,
     each_pair,
     indel,
@@ -134,8 +135,7 @@ def _add_transaction(
         posting, _, note = ("", "", content) if _is_receipt(content) else content.partition(";")
         if posting:
             account, amount = _posting(posting)
-            seen[account] += 1
-            name = account if seen[account] == 1 else f"{account} ({seen[account]})"
+            name = distinct(account, seen)
             fields[name] = spell_amounts(amount) if amount.strip() else _ELIDED
             notes[f"comment on {name}"] = current = []
             postings.append(name)

@@ -5,9 +5,21 @@ from collections import Counter
 from typing import NamedTuple
 from unicodedata import normalize
 
-from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, mean, ratio, weighted
+from docrelay.scoring import (
+    Components,
+    Document,
+    Domain,
+    Files,
+    Record,
+    by_key,
+    distinct,
+    divide,
+    mean,
+    ratio,
+    weighted,
+)
 from domains.readers.renames import renames
-from domains.readers.xml import HEADER, Node, Vocabulary, add_header, distinct, read_xml
+from domains.readers.xml import HEADER, Node, Vocabulary, add_header, read_xml
 
 _MARC = Vocabulary()
 _FIELDS = ("leader", "controlfield", "datafield")

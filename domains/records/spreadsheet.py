@@ -8,6 +8,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    distinct,
     divide,
     jaccard,
     mean,
@@ -56,8 +57,7 @@ def _field_names(header: list[str], width: int) -> list[str]:
     names = []
     for heading in header + [""] * (width - len(header)):
         name = heading.lower() or "unnamed column"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        names.append(distinct(name, seen))
     return names
 
 

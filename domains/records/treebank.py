@@ -12,6 +12,7 @@ from docrelay.scoring import (
     Record,
     by_alignment,
     by_assignment,
+    distinct,
     divide,
     mean,
     on_text,
@@ -32,8 +33,7 @@ def _add_sentence(document: Document, sentence: Sentence) -> None:
     record = document.add("sentence", sentence["sent_id"] or sentence.forms[:60], fields, sentence.line, data=sentence)
     seen: Counter[str] = Counter()
     for line, token in sentence.tokens:
-        seen[token.form] += 1
-        name = token.form if seen[token.form] == 1 else f"{token.form} ({seen[token.form]})"
+        name = distinct(token.form, seen)
         sentence.names[document.add("token", "", line=line, data=token)] = name
     _link(record)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from docrelay.scoring import Document, Record, numbered, squeeze
+from docrelay.scoring import Document, Record, distinct, numbered, squeeze
 from domains.science._metar import group_of, read_groups
 
 _REPORT = re.compile(
@@ -113,8 +113,7 @@ def _add_forecast(document: Document, report: re.Match[str], line: int) -> Recor
     fields |= {"base conditions": base, "remarks": (mark + remarks).strip()}
     openings, changes, seen = parts[::2], [Change("", "", base)], Counter[str]()
     for opening, conditions in zip(openings, parts[1::2], strict=True):
-        seen[opening] += 1
-        fields[opening if seen[opening] == 1 else f"{opening} ({seen[opening]})"] = conditions or "(empty)"
+        fields[distinct(opening, seen)] = conditions or "(empty)"
         changes += _changes(opening, conditions)
     # Groups in order of time need no field of their order, which would list a lost group twice.
     if openings != sorted(openings, key=lambda opening: (re.sub(r"PROB\d\d|\D", "", opening)[:4], opening)):

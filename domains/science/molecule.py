@@ -11,6 +11,7 @@ from docrelay.scoring import (
     Files,
     banded,
     by_key,
+    distinct,
     divide,
     mean,
     number,
@@ -67,8 +68,7 @@ def parse(files: Files, document: Document) -> None:
         items = {name: value for _, name, value in molecule.items}
         identifier = next(filter(None, map(items.get, _IDENTIFIER_ITEMS)), molecule.header.get("name", ""))
         name = identifier[:40] or "unnamed"
-        seen[name] += 1
-        unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        unique = distinct(name, seen)
         compound = Compound(identifier, unique, molecule, Structure(molecule), items)
         compounds.append(compound)
         if not compound.structure.sound:

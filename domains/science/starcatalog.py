@@ -12,12 +12,13 @@ from docrelay.scoring import (
     banded,
     by_key,
     by_position,
+    distinct,
     mean,
     number,
     ratio,
 )
 from domains.readers.renames import Members, renames
-from domains.readers.xml import HEADER, Node, Vocabulary, distinct, plain_numbers, read_xml
+from domains.readers.xml import HEADER, Node, Vocabulary, plain_numbers, read_xml
 
 Row = dict[str, str]
 _KINDS = {"VOTABLE": HEADER, "RESOURCE": "resource", "TABLE": "table", "FIELD": "column", "TR": "row"}

@@ -10,6 +10,7 @@ import random
 import re
 from functools import cache
 from posixpath import splitext
+from unicodedata import normalize
 
 import pytest
 
@@ -76,7 +77,7 @@ def test_a_seed_scores_one_and_is_understood(subject):
 
 def test_how_a_file_is_saved_changes_nothing(subject):
     saved = {
-        splitext(name)[0] + splitext(name)[1].upper(): "\ufeff" + text.replace("\n", "\r\n") + "\r\n"
+        splitext(name)[0] + splitext(name)[1].upper(): "\ufeff" + normalize("NFD", text).replace("\n", "\r\n") + "\r\n"
         for name, text in subject.seed.items()
     }
     assert_perfect(subject.compare(saved))
