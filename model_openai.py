@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from docrelay.chat.pacing import Door, Pace
-from docrelay.chat.prices import Meter, highest_price, price
+from docrelay.chat.prices import Meter, most_tokens, price
 from docrelay.chat.spec import ModelSpec
 from docrelay.chat.transport import Attempt, find_endpoint, send
 from docrelay.editing.editor import UNKNOWN_USAGE, EditResult, Place, Task, Usage, here
@@ -66,6 +66,7 @@ class ChatClient:
     place: Place = here
     stopping: threading.Event = field(default_factory=threading.Event)
     _door: Door = field(default_factory=Door, init=False)
+    _highest_prices: dict[int, float | None] = field(default_factory=dict, init=False)
 
     def complete(self, messages: Sequence[Json], **extra: Any) -> Completion:
         """The model's answer, or `Outage` once retrying is used up or cannot help."""
@@ -91,7 +92,7 @@ class ChatClient:
         with pace.slot() as sent_at:
             if self.stopping.is_set():
                 raise Outage("interrupted")
-            ticket = self.meter.reserve(self.spec.model, highest_price(self.spec, request)) if self.meter else ""
+            ticket = self.meter.reserve(self.spec.model, self._at_most(request)) if self.meter else ""
             usage = UNKNOWN_USAGE
             try:
                 attempt = self.place(send, self.spec, request, self.timeout)
@@ -105,6 +106,11 @@ class ChatClient:
                 pace.speed_up()
         self._door.leave(attempt.cause if attempt.fault == "rejected" else None)
         return attempt, usage
+
+    def _at_most(self, request: Json) -> float | None:
+        if (read := most_tokens(request)) not in self._highest_prices:
+            self._highest_prices[read] = price(self.spec, read, self.spec.output_limit)
+        return self._highest_prices[read]
 
     def _usage(self, attempt: Attempt) -> Usage:
         read, written = _count(attempt.usage, "prompt_tokens"), _count(attempt.usage, "completion_tokens")

@@ -21,7 +21,7 @@ from docrelay.dataset.environment import Environment
 from docrelay.editing.fences import write_files
 from docrelay.jsonl import Json
 from docrelay.results import FORMAT_VERSION
-from docrelay.results.disk import append_rows
+from docrelay.results.disk import Appender
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.manifest import Manifest, Rules
 from docrelay.scoring.reference import MAX_DAMAGE, SCORER_VERSION
@@ -69,7 +69,7 @@ def simulate(folder: ResultsFolder) -> None:
         folder.store(environment)
         for model in WEAR:
             rows = _rows(environment, model, dice.choice(courses[model]))
-            append_rows(folder.row_file(f"results_{environment.sample_type}", model), *rows, sync=False)
+            Appender(folder.row_file(f"results_{environment.sample_type}", model)).append(*rows, sync=False)
 
 
 def _captions(cues: dict[int, str]) -> str:

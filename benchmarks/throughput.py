@@ -20,6 +20,14 @@ def measure() -> Iterator[Figure]:
     yield "512 relays in flight: CPU a step, start-up included", 1000 * cost.cpu_seconds / (512 * _STEPS), 15, "ms"
     cost = _run(512, "--chunk", 4)[0]
     yield "The same with four-character chunks: CPU a step", 1000 * cost.cpu_seconds / (512 * _STEPS), 60, "ms"
+    cost = _run(512, "--drop-blocks", 0.01)[0]
+    yield (
+        "The same with a cue in 100 dropped: wall time over the latency alone",
+        cost.seconds / (_STEPS * _LATENCY),
+        0,
+        "x",
+    )
+    yield "The same with a cue in 100 dropped: CPU a step", 1000 * cost.cpu_seconds / (512 * _STEPS), 15, "ms"
     cost, peak = _run(1024)
     yield "1,024 relays: those in flight at the peak", peak, 0, ""
     yield "1,024 relays: wall time over the latency alone", cost.seconds / (_STEPS * _LATENCY), 0, "x"
@@ -27,10 +35,9 @@ def measure() -> Iterator[Figure]:
 
 
 def _run(relays: int, *server_flags: object) -> tuple[Cost, int]:
-    """The server drops a cue in a hundred, so that the scorer has real damage to find."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        server("--latency", _LATENCY, "--drop-blocks", 0.01, *server_flags) as url,
+        server("--latency", _LATENCY, *server_flags) as url,
     ):
         places = ("--input_path", write_dataset(Path(folder, "d.jsonl"), relays), "--results_folder", Path(folder, "r"))
         size = ("--num_round_trips", _STEPS // 2, "--num_workers", relays)

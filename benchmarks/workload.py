@@ -60,7 +60,7 @@ def run_measured(*arguments: object, url: str = "") -> Cost:
     with psutil.Popen(command, cwd=ROOT, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while True:
             with suppress(psutil.TimeoutExpired):
-                status = process.wait(0.2)
+                status = process.wait(0.5)
                 break
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))

@@ -1,6 +1,7 @@
 """Worker processes, so that a crash or a hang in a parser costs one result and not the run."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -73,6 +74,7 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not spoil the pipe.
     import_module("numpy")  # Any damaged document needs it, and no document's time limit should pay for that.
+    gc.set_threshold(20_000)  # Records hold no cycles, and sweeping the kept seeds costs a tenth of parsing.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:

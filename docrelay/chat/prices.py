@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from math import ceil
 from typing import Protocol
 
 from docrelay.chat.spec import ModelSpec
@@ -31,6 +32,6 @@ def price(spec: ModelSpec, read: int, written: int, cached: int = 0) -> float | 
     return None
 
 
-def highest_price(spec: ModelSpec, request: Json) -> float | None:
-    """No token is shorter than a byte, so this bounds the cost without a tokenizer."""
-    return price(spec, len(json.dumps(request)), spec.output_limit)
+def most_tokens(request: Json) -> int:
+    """No token is shorter than a byte, so this needs no tokenizer. It is rounded up, so that few sizes need a price."""
+    return ceil(len(json.dumps(request)) / 1000) * 1000

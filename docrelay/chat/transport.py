@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -24,6 +25,7 @@ _AZURE_VERSION = "2025-04-01-preview"
 _NO_KEY = "no-key-needed"
 _TOO_LONG = re.compile(r"context[_ ](length|window|size)|(prompt|input) is too long|input token count.*exceeds", re.I)
 _FILTERED = {"content_filter", "content_policy_violation", "invalid_prompt"}
+_POOLS = 31
 _creating = threading.Lock()
 
 Fault = Literal["passing", "rate_limit", "rejected", "too_long", "lasting"]
@@ -70,25 +72,42 @@ def _key(spec: ModelSpec, variable: str) -> str:
     return key
 
 
+def warm_up(spec: ModelSpec) -> None:
+    """Load the client's libraries now: among hundreds of threads it takes twice as long."""
+    _ = _client(find_endpoint(spec)).chat.completions.with_streaming_response
+
+
 def send(spec: ModelSpec, request: Json, timeout: float) -> Attempt:
     try:
         endpoint = find_endpoint(spec)
     except InputError as error:  # On a cluster, this is the first look at the worker's environment.
         return Attempt(billed=False, fault="rejected", cause=str(error))
-    with _creating:
-        client = _client(endpoint)
-    attempt = _exchange(client, request, timeout)
+    attempt = _exchange(_client(endpoint), request, timeout)
     attempt.cause = attempt.cause.replace(endpoint.key, "[key]")[:400]
     return attempt
 
 
-@cache
 def _client(endpoint: Endpoint) -> openai.OpenAI:
+    """A pool walks all its connections at every request, so the threads are spread over many pools."""
+    with _creating:
+        return _pooled_client(endpoint, threading.get_native_id() % _POOLS)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+@cache
+def _pooled_client(endpoint: Endpoint, pool: int) -> openai.OpenAI:
     import httpx2
     import openai
 
-    # The runner bounds the requests. Calls take minutes, so a kept connection would mostly be a stale one.
-    http = openai.DefaultHttpxClient(limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0))
+    http = openai.DefaultHttpxClient(
+        verify=_tls(), limits=httpx2.Limits(max_connections=None)
+    )  # The runner bounds them.
     if endpoint.url and endpoint.azure_version:
         return openai.AzureOpenAI(
             azure_endpoint=endpoint.url,

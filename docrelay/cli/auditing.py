@@ -11,7 +11,7 @@ from docrelay.dataset.environment import Environment
 from docrelay.editing.fences import write_files
 from docrelay.errors import InputError, Outage
 from docrelay.jsonl import Json
-from docrelay.results.disk import append_rows, read_rows
+from docrelay.results.disk import Appender, read_rows
 from docrelay.results.folder import ResultsFolder, is_step, step_number
 from docrelay.templates import fill, load_template
 
@@ -29,7 +29,7 @@ def audit(folder: ResultsFolder, options: argparse.Namespace) -> tuple[list[Json
         path.parent.mkdir(exist_ok=True)
         earlier = read_rows(path) if path.exists() else ()
         known = {row["response_id"]: row for row in earlier if row["judge_model"] == options.judge_model}
-        judge = services.judge_named(options.judge_model)
+        verdicts, judge = Appender(path), services.judge_named(options.judge_model)
         if not known.keys() >= chosen.keys():
             services.check_clients()
 
@@ -45,7 +45,7 @@ def audit(folder: ResultsFolder, options: argparse.Namespace) -> tuple[list[Json
                 "reason": str(answer.get("reason", ""))[:1000],
                 "labelled_by": "model",
             }
-            append_rows(path, verdict)
+            verdicts.append(verdict)
             return verdict
 
         answers = list(pool.map(lambda response_id: known.get(response_id) or judge_step(response_id), chosen))

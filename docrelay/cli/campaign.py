@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -70,9 +71,11 @@ class Campaign(ExitStack):
             name: self._make_editor(name, self.services) for name in dict.fromkeys(self.options.model_names)
         }
         self._manifest()  # An incomparable run is refused before any seed is parsed.
-        if self.unfinished and not self.options.dry_run:
-            self.services.check_clients()
-        self._leave_out_unscorable()
+        with ThreadPoolExecutor(1) as meanwhile:
+            if self.unfinished and not self.options.dry_run:
+                self.services.check_clients()
+                meanwhile.submit(self.services.warm_up)
+            self._leave_out_unscorable()
         if not self.options.dry_run:
             self._manifest().save(self.folder)
             for environment in {id(relay.environment): relay.environment for relay in self.unfinished}.values():
@@ -140,9 +143,7 @@ class Campaign(ExitStack):
             environments={relay.environment.sample_id: relay.environment.digest for relay in self.relays},
             plan=_plan(self.relays),
             datasets=[{"source": source if source == HUB else Path(source).name, "sha256": self.dataset.sha256}],
-            versions=[
-                {"docrelay": __version__, "python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
-            ],
+            versions=[_versions()],
         )
         begun = set(self.log.begun(self.relays))
         stored = Manifest.load(self.folder)
@@ -151,6 +152,11 @@ class Campaign(ExitStack):
         return (
             stored.extended(asked, {model for model, _ in begun}, {sample for _, sample in begun}) if stored else asked
         )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"docrelay": __version__, "python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
 def rules_from(options: argparse.Namespace, **fixed: object) -> Rules:

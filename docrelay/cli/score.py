@@ -18,8 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     import os
     import sys
+    from concurrent.futures import ThreadPoolExecutor
 
     from docrelay.cli.predictions import Tally, read_predictions, score_prediction
+    from docrelay.cli.scorer import start_worker
     from docrelay.cli.services import Services
     from docrelay.dataset.loading import load_dataset
     from docrelay.errors import InputError
@@ -29,7 +31,9 @@ def run(options: argparse.Namespace) -> int:
     inputs = [path.resolve() for path in (options.predictions, Path(options.input_path))]
     if options.output and options.output.resolve() in inputs:
         raise InputError(f"--output would overwrite {options.output}, which is an input")
-    environments = load_dataset(options.input_path, options.dataset_revision).environments
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(start_worker)
+        environments = load_dataset(options.input_path, options.dataset_revision).environments
     predictions, tally = read_predictions(options.predictions), Tally()
     if options.output:
         options.output.parent.mkdir(parents=True, exist_ok=True)

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from operator import attrgetter, methodcaller
 from typing import Any
 
+from docrelay.cli import parsing
 from docrelay.dataset.environment import Environment
 from docrelay.editing.editor import Place, here
 from docrelay.errors import InputError, ScorerFailure, Unscorable
 from docrelay.isolation import Workers
 from docrelay.limits import DEFAULT_SCORE_TIMEOUT
-from docrelay.scoring import Exam, Examiner, Judge, Metadata
+from docrelay.scoring import Exam, Examiner, Judge
 from docrelay.scoring.reference import Evaluation, Reference
 from domains import get_domain
 
 Files = dict[str, str]
 _workers = Workers(min(4, os.cpu_count() or 1))
-_references: dict[str, Reference] = {}
 _importing = threading.Lock()
 
 
@@ -81,6 +81,11 @@ class Scorer:
         return place, Exam(environment.seed, files, state_id, *about)
 
 
+def start_worker() -> None:
+    """With the assignment solver loaded, which takes longer than scoring a hundred documents."""
+    _workers.call(DEFAULT_SCORE_TIMEOUT, parsing.load_solver)
+
+
 def without_grade(evaluation: Evaluation) -> Evaluation:
     """What the parser adds to a grade that tests or a judge gave."""
     return {
@@ -89,11 +94,4 @@ def without_grade(evaluation: Evaluation) -> Evaluation:
 
 
 def _ask_apart(seconds: float, *arguments: object) -> Any:
-    return _workers.call(seconds, _ask, *arguments)
-
-
-def _ask(question: Callable[[Reference], object], digest: str, domain: str, seed: Files, metadata: Metadata) -> object:
-    """Runs in a worker, which parses each seed once."""
-    if digest not in _references:
-        _references[digest] = Reference(get_domain(domain), seed, metadata)
-    return question(_references[digest])
+    return _workers.call(seconds, parsing.ask, *arguments)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from docrelay.chat.prices import price
 from docrelay.chat.spec import ModelSpec, load_models_file
-from docrelay.chat.transport import find_endpoint
+from docrelay.chat.transport import find_endpoint, warm_up
 from docrelay.cli.judge import ChatJudge
 from docrelay.cli.scorer import Scorer
 from docrelay.editing.editor import Place, here
@@ -71,3 +71,9 @@ class Services(ExitStack):
                 find_endpoint(client.spec)
             if self.budget.cap is not None and price(client.spec, 1, 1) is None:
                 raise InputError(f"--max_usd needs the price of {client.spec.model}: {PRICE_HINT}")
+
+    def warm_up(self) -> None:
+        for client in self._clients:
+            price(client.spec, 1, 1)
+            if self.place is here:
+                warm_up(client.spec)

@@ -120,8 +120,10 @@ class _Reader:
         """Up to the closing fence. Blocks inside it are content, even where the outer fence is too short."""
         start, depth, last_close = self.place, 0, None
         for place in range(start, len(self.lines)):
+            if "```" not in self.lines[place]:
+                continue
             line = self.lines[place].rstrip(" \t\r\n")
-            runs = [run for run in _RUN.finditer(line) if len(run[0]) >= fence] if "```" in line else []
+            runs = [run for run in _RUN.finditer(line) if len(run[0]) >= fence]
             if len(runs) % 2 == 0:
                 continue
             if runs[-1].end() == len(line):

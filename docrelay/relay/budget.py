@@ -8,7 +8,7 @@ from pathlib import Path
 
 from docrelay.errors import Outage
 from docrelay.jsonl import Json
-from docrelay.results.disk import append_rows, read_rows
+from docrelay.results.disk import Appender, read_rows
 
 PRICE_HINT = "put usd_per_million_input and usd_per_million_output in its table of --models_file"
 
@@ -22,7 +22,7 @@ class Budget:
     def __init__(self, ledger: Path | None, cap: float | None = None, spent_before: float = 0.0) -> None:
         self.cap = cap
         self._unpriced = False
-        self._ledger = ledger
+        self._ledger = Appender(ledger) if ledger else None
         self._held: dict[str, float] = {}
         self._change = threading.Condition()
         rows = list(read_rows(ledger, quiet=True)) if ledger and ledger.exists() else []
@@ -68,7 +68,7 @@ class Budget:
 
     def _book(self, entry: Json) -> None:
         if self._ledger:
-            append_rows(self._ledger, entry, sync=self.cap is not None and "at_most" in entry)
+            self._ledger.append(entry, sync=self.cap is not None and "at_most" in entry)
 
     @property
     def _booked(self) -> float:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from docrelay.jsonl import Json
-from docrelay.results.disk import append_rows, read_rows
+from docrelay.results.disk import Appender, read_rows
 
 
 class Journal:
     def __init__(self, path: Path | None) -> None:
-        self._path = path
+        self._path, self._appender = path, Appender(path) if path else None
         rows = read_rows(path, quiet=True) if path and path.exists() else ()
         self._kept: dict[str, Json] = {row["name"]: row["value"] for row in rows}
         self._locks: dict[str, threading.Lock] = {}
@@ -20,8 +20,8 @@ class Journal:
         with self._locks.setdefault(name, threading.Lock()):
             if name not in self._kept:
                 value = work()
-                if self._path:
-                    append_rows(self._path, {"name": name, "value": value})
+                if self._appender:
+                    self._appender.append({"name": name, "value": value})
                 self._kept[name] = value
             return self._kept[name]
 

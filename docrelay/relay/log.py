@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from docrelay.jsonl import Json
 from docrelay.relay.journal import Journal
 from docrelay.relay.plan import Relay
 from docrelay.relay.single_rows import single_rows
 from docrelay.relay.verdict import document_in, returned_files
-from docrelay.results.disk import append_rows, cut_torn_tail
+from docrelay.results.disk import Appender, cut_torn_tail
 from docrelay.results.folder import ResultsFolder, is_step, step_number
 from docrelay.results.manifest import Rules
 
@@ -35,6 +36,7 @@ class ResultsLog:
         self._positions: dict[str, Position] = defaultdict(Position)
         self._published: dict[tuple[str, str, bool], Counter[str]] = defaultdict(Counter)
         self._unsummed: dict[str, tuple[Json, Json]] = {}
+        self._appenders: dict[Path, Appender] = {}
         self.published_usd = 0.0
         for row in folder.rows():
             if "relay_id" in row:
@@ -90,7 +92,8 @@ class ResultsLog:
     def _write(self, *rows: Json) -> None:
         first = rows[0]
         subject = first["sample_id"] if self._rules.kind == "single" else f"results_{first['sample_type']}"
-        append_rows(self.folder.row_file(subject, first["model_name"]), *rows)
+        path = self.folder.row_file(subject, first["model_name"])
+        self._appenders.setdefault(path, Appender(path)).append(*rows)
         for row in rows:
             self._advance(row)
 

@@ -1,16 +1,21 @@
 """Many relays at once. One relay's trouble never stops another."""
 
+import gc
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import starmap
 
 from docrelay.editing.editor import Editor
 from docrelay.errors import InputError, Outage
 from docrelay.relay.plan import Relay
 from docrelay.relay.step import Stepper
+
+# Seconds between starts, about the CPU time of a step. Relays that start together come back together, and queue.
+_STAGGER = 0.006
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,10 @@ def run_relays(
     total, counting = sum(relay.length for relay in relays), threading.Lock()
     done = total - sum(map(stepper.log.steps_left, relays))
     pace = 0.2 if sys.stderr.isatty() else 30
-    with tqdm(total=total, initial=done, unit="step", mininterval=pace, miniters=1, smoothing=0) as bar:
+    with (
+        _patient_threads(),
+        tqdm(total=total, initial=done, unit="step", mininterval=pace, miniters=1, smoothing=0) as bar,
+    ):
 
         def run_one(relay: Relay) -> Pause | None:
             try:
@@ -55,7 +63,8 @@ def run_relays(
                 return Pause(relay, repr(error)[:400])
             return None
 
-        def run_lane(queue: deque[Relay]) -> list[Pause]:
+        def run_lane(place: int, queue: deque[Relay]) -> list[Pause]:
+            stopping.wait(place * _STAGGER)
             pauses: list[Pause] = []
             with suppress(IndexError):
                 while True:
@@ -64,7 +73,22 @@ def run_relays(
 
         # Threads: a relay spends its time waiting for a model, and parsing has processes of its own.
         parallel = Parallel(n_jobs=max(2, len(lanes)), backend="threading", pre_dispatch="all", batch_size=1)
-        return [pause for pauses in parallel(map(delayed(run_lane), lanes)) for pause in pauses]
+        return [pause for pauses in parallel(starmap(delayed(run_lane), enumerate(lanes))) for pause in pauses]
+
+
+@contextmanager
+def _patient_threads() -> Iterator[None]:
+    """A thread that waits for the interpreter wakes every 5 ms to ask for it, which adds up over hundreds."""
+    usual, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    sys.setswitchinterval(0.25)
+    gc.freeze()  # Nor need the collector sweep the dataset and the libraries again and again.
+    gc.set_threshold(10_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
+        sys.setswitchinterval(usual)
 
 
 def _allow_connections() -> None:

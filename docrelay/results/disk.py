@@ -10,21 +10,32 @@ from docrelay.errors import InputError
 from docrelay.jsonl import Json, decode_object, encode_line, numbered_lines
 
 log = logging.getLogger(__name__)
-_appending = threading.Lock()
+_APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
-def append_rows(path: Path, *rows: Json, sync: bool = True) -> None:
-    """A line that a kill left unfinished is closed off first, so it spoils no other."""
-    data = b"".join(map(encode_line, rows))
-    with path.open("a+b") as stream:
-        with _appending:
-            if stream.seek(0, os.SEEK_END):
-                stream.seek(-1, os.SEEK_END)
-                data = data if stream.read(1) == b"\n" else b"\n" + data
-            stream.write(data)
-            stream.flush()
-        if sync:
-            os.fsync(stream.fileno())
+class Appender:
+    """Adds rows to one file from any thread, in few system calls: each is a chance to lose the interpreter's lock."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._ends_whole = False
+
+    def append(self, *rows: Json, sync: bool = True) -> None:
+        data, descriptor = b"".join(map(encode_line, rows)), os.open(self._path, _APPEND, 0o666)
+        try:
+            with self._lock:
+                if not self._ends_whole and os.lseek(descriptor, 0, os.SEEK_END):
+                    os.lseek(descriptor, -1, os.SEEK_END)  # Close off a line that a kill left, so it spoils no other.
+                    data = data if os.read(descriptor, 1) == b"\n" else b"\n" + data
+                self._ends_whole = False
+                while data:
+                    data = data[os.write(descriptor, data) :]
+                self._ends_whole = True
+            if sync:
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def read_rows(path: Path, *, quiet: bool = False) -> Iterator[Json]:
@@ -47,15 +58,16 @@ def cut_torn_tail(path: Path, keep_in: Path) -> None:
         try:
             decode_object(tail)
         except InputError:
-            append_rows(keep_in, {"file": path.name, "text": tail.decode(errors="replace")})
+            Appender(keep_in).append({"file": path.name, "text": tail.decode(errors="replace")})
             stream.truncate(stream.seek(0, os.SEEK_END) - len(tail))
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes, *, sync: bool = True) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f"{path.name}.part")
     with draft.open("wb") as stream:
         stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
+        if sync:
+            stream.flush()
+            os.fsync(stream.fileno())
     draft.replace(path)

@@ -60,7 +60,7 @@ class ResultsFolder:
         path, data = self._environment_file(environment.sample_id), encode_line(environment.to_row())
         if not path.is_file() or path.read_bytes() != data:
             path.parent.mkdir(exist_ok=True)
-            replace_file(path, data)
+            replace_file(path, data, sync=False)  # A resumed run stores it again.
 
     @contextmanager
     def writing(self) -> Iterator[None]:

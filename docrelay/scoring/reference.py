@@ -1,5 +1,6 @@
 """One parse, two scores: a seed, read once, that candidates are compared with."""
 
+from copy import deepcopy
 from fnmatch import fnmatchcase
 from itertools import chain, islice
 from math import isnan
@@ -28,7 +29,8 @@ class Reference:
     def __init__(self, domain: Domain, files: Files, metadata: Metadata | None = None) -> None:
         self.domain = domain
         self._metadata = metadata
-        tidy = _tidy(files)
+        self._files = tidy = _tidy(files)
+        self._unharmed: Evaluation | None = None
         # A seed with an unusual name is still meant to be read.
         self._seed_names = set() if any(map(self._fits, tidy)) else set(tidy)
         try:
@@ -46,9 +48,16 @@ class Reference:
         return 1 - (len(self.seed[UNREAD]) + len(self.seed[OTHER_FILE])) / _size(self.seed)
 
     def compare(self, files: Files, max_damage: int | None = MAX_DAMAGE) -> Evaluation:
+        if (tidy := _tidy(files)) != self._files:
+            return self._evaluate(tidy, max_damage)
+        if self._unharmed is None:  # The commonest candidate of all needs no parsing.
+            self._unharmed = self._result(self.seed, {}, {}, max_damage)
+        return deepcopy(self._unharmed)
+
+    def _evaluate(self, files: Files, max_damage: int | None) -> Evaluation:
         remarks: Evaluation = {}
         try:
-            candidate = self._parse(_tidy(files))
+            candidate = self._parse(files)
         except ParseError as error:
             candidate = Document(self._metadata)
             remarks = {"error": "parse_error", "detailed_error": str(error)[:500]}
@@ -61,6 +70,11 @@ class Reference:
             name: trace(self.seed[name], candidate[name], name in self.domain.ordered)
             for name in dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         }
+        return self._result(candidate, traces, remarks, max_damage)
+
+    def _result(
+        self, candidate: Document, traces: dict[str, Trace], remarks: Evaluation, max_damage: int | None
+    ) -> Evaluation:
         tally = _tally(list(traces.values()), _size(self.seed), _size(candidate))
         damage = chain.from_iterable(entries(name, self.seed[name], candidate[name], traces[name]) for name in traces)
         return self._score(candidate, tally) | tally | remarks | {"damage": list(islice(damage, max_damage))}
