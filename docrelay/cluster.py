@@ -4,9 +4,11 @@ The relays themselves stay on joblib's threads beside the results folder, so row
 machine, and a worker needs no shared disk. When a worker dies, the scheduler gives its jobs to another.
 """
 
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
 
 from docrelay.editing.editor import Place
 from docrelay.errors import InputError, Outage, ScorerFailure
@@ -24,6 +26,9 @@ def connect(address: str) -> Iterator[Place]:
         raise InputError("--scheduler needs the extra `cluster`: in the checkout, pip install '.[cluster]'") from None
     open_client: Any = distributed.Client
     try:
+        if (parts := urlsplit(address)).scheme not in ("tcp", "tls") or not parts.port:
+            raise ValueError("give it as tcp://HOST:PORT")
+        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()  # Dask is slow to give up.
         client = open_client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None

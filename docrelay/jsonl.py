@@ -23,7 +23,9 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
 
 def decode(data: bytes) -> Any:
     try:
-        return json.loads(data)
+        return json.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"not UTF-8 text (byte {error.start}); save the file as UTF-8") from None
     except RecursionError:
         raise InputError("JSON nested too deeply") from None
     except ValueError as error:

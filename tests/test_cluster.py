@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -69,3 +70,11 @@ def test_a_worker_dies_halfway_and_the_scores_are_those_of_a_local_run(
     assert {headers["Authorization"] for headers in server.headers} == {"Bearer first-key", "Bearer second-key"}
     assert scores(results) == scores(tmp_path / "local")
     assert len(scores(results)) == 36
+
+
+def test_a_scheduler_that_is_not_there_is_a_clear_error(relay):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{silent.getsockname()[1]}", "127.0.0.1"):
+            finished = relay("--model_names", "control-copy", "--scheduler", address)
+            assert (finished.status, "no Dask scheduler answers" in finished.err) == (2, True)

@@ -73,6 +73,12 @@ def test_a_line_that_is_no_object_is_named(tmp_path, line):
         load_dataset(tmp_path / "d.jsonl")
 
 
+def test_another_encoding_is_named(tmp_path):
+    (tmp_path / "d.jsonl").write_text(json.dumps(environment()), encoding="utf-16")
+    with pytest.raises(InputError, match="line 1: not UTF-8"):
+        load_dataset(tmp_path / "d.jsonl")
+
+
 def test_a_link_out_of_the_folder_is_refused(tmp_path):
     (tmp_path / "secret").write_text("x")
     (write_folder(tmp_path / "samples", environment()) / "basic_state" / "link.txt").symlink_to(tmp_path / "secret")

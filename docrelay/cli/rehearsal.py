@@ -53,9 +53,10 @@ def _controls(environment: Environment, edit: EditPair, scorer: Scorer) -> Itera
         if not _round_trip(name, environment, edit, scorer)["shortcut"]:
             yield error(f"control-{name} is not caught as a shortcut", "the seed needs some text")
     trips = [_round_trip("lossy", environment, edit, scorer, seed) for seed in range(_LOSSY_TRIES)]
-    if not 0 < (fidelity := fmean(found.get("fidelity", 0) for found in trips)) < 1:
-        mend = "use a seed with more records" if fidelity == 0 else "the parser misses damage; check sample_type"
-        yield error(f"control-lossy has fidelity {fidelity:.0%}, not one in between", mend)
+    if (fidelity := fmean(found.get("fidelity", 0) for found in trips)) == 1:
+        yield error("control-lossy's damage goes unseen", "check that sample_type is the seed's format")
+    elif fidelity == 0:
+        yield advice("control-lossy's few slips spoil every record", "use a seed with more records, for a finer scale")
 
 
 def _round_trip(control: str, environment: Environment, edit: EditPair, scorer: Scorer, seed: int = 0) -> Json:

@@ -81,7 +81,9 @@ class Manifest(BaseModel):
         return self.model_copy(update=changes)
 
     def _differences(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Iterator[str]:
-        yield from _changed("--", self.rules.model_dump(), asked.rules.model_dump())
+        if self.rules.kind != asked.rules.kind:
+            yield f"`docrelay {self.rules.kind}` wrote it, and this is `docrelay {asked.rules.kind}`"
+        yield from _changed("--", self.rules.model_dump(exclude={"kind"}), asked.rules.model_dump(exclude={"kind"}))
         if self.scorer_version != asked.scorer_version:
             yield f"the scorer's version was {self.scorer_version}, now {asked.scorer_version} (see docrelay rescore)"
         if self.judge and asked.judge:
