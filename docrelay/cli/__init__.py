@@ -1,6 +1,8 @@
 """The `docrelay` command. Each subcommand is a module with `add_arguments` and `run`, imported when chosen."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -51,6 +53,9 @@ def run_command(command: str, arguments: Sequence[str] | None = None, prog: str 
     parser = argparse.ArgumentParser(prog=prog, description=module.__doc__)
     module.add_arguments(parser)
     options = parser.parse_args(arguments)
+    # Most of what a command allocates lives to its end, so sweeping often, or on the way out, only costs time.
+    gc.set_threshold(20_000, 20, 20)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Documents hold more than a console may be able to show.

@@ -1,6 +1,5 @@
 """Many relays at once. One relay's trouble never stops another."""
 
-import gc
 import sys
 import threading
 from collections import deque
@@ -79,15 +78,11 @@ def run_relays(
 @contextmanager
 def _patient_threads() -> Iterator[None]:
     """A thread that waits for the interpreter wakes every 5 ms to ask for it, which adds up over hundreds."""
-    usual, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    usual = sys.getswitchinterval()
     sys.setswitchinterval(0.25)
-    gc.freeze()  # Nor need the collector sweep the dataset and the libraries again and again.
-    gc.set_threshold(10_000)
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
         sys.setswitchinterval(usual)
 
 
