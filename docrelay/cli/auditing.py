@@ -69,8 +69,7 @@ def _sample(folder: ResultsFolder, seed: int, size: int) -> dict[str, str | None
 
 def _question(row: Json, previous: Json | None, environment: Environment) -> str:
     edited = (row if is_forward(row) or previous is None else previous).get("target_state_id")
-    edit = next((edit for edit in environment.edits if edit.state.state_id == edited), None)
-    if edit is None:
+    if (edit := environment.edit_to(edited)) is None:
         raise InputError(f"{environment.sample_id} has no edit {edited!r}: is this the right dataset?")
     values = {
         "EDITING_OPERATION": row.get("edit_prompt") or (edit.forward if is_forward(row) else edit.backward),

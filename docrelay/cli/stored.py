@@ -42,9 +42,8 @@ def find_environments(
 
 
 def target_state(row: Json, environment: Environment) -> State:
-    for state in environment.states:
-        if state.state_id == row.get("target_state_id"):
-            return state
+    if state := environment.state(row.get("target_state_id")):
+        return state
     raise InputError(f"{environment.sample_id} has no state {row.get('target_state_id')!r}: is this the right dataset?")
 
 

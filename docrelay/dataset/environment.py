@@ -107,6 +107,12 @@ class Environment(_Open):
     def distractors(self) -> dict[str, str]:
         return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
 
+    def state(self, state_id: object) -> State | None:
+        return next((state for state in self.states if state.state_id == state_id), None)
+
+    def edit_to(self, state_id: object) -> EditPair | None:
+        return next((edit for edit in self.edits if edit.state.state_id == state_id), None)
+
     def compared(self, files: dict[str, str]) -> dict[str, str]:
         """`files` without those that the first step showed beside the seed."""
         return {name: text for name, text in files.items() if name in self.seed or name not in self.first_files}
@@ -122,9 +128,8 @@ class Environment(_Open):
         return {name: text for name, text in texts.items() if text is not None}
 
     def _state(self, state_id: object, where: str) -> State:
-        for state in self.states:
-            if state.state_id == state_id:
-                return state
+        if state := self.state(state_id):
+            return state
         raise ValueError(f"{where} names the state {state_id!r}, which is not in states")
 
     def _pair(self, forward: Prompt) -> EditPair:

@@ -56,7 +56,7 @@ def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, 
     documents: dict[int, dict[str, Lines]] = {0: texts.add_files(environment.seed)} if environment else {}
     steps = []
     for k, row in sorted(rows.items()):
-        state = _state(environment, row.get("target_state_id"))
+        state = environment.state(row.get("target_state_id")) if environment else None
         documents[k] = texts.add_files(_document(row, environment, state))
         # A forward step is set against its input, and a backward one against where its round trip began.
         earlier = k - 1 if k % 2 else k - 2
@@ -98,10 +98,6 @@ def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, 
     }
 
 
-def _state(environment: Environment | None, state_id: object) -> State | None:
-    return next((state for state in environment.states if state.state_id == state_id), None) if environment else None
-
-
 def _document(row: Json, environment: Environment | None, state: State | None) -> dict[str, str]:
     try:
         if environment and state:
@@ -113,9 +109,8 @@ def _document(row: Json, environment: Environment | None, state: State | None) -
 
 def _instruction(environment: Environment | None, rows: dict[int, Json], k: int) -> str | None:
     edited = rows.get(k if k % 2 else k - 1, {}).get("target_state_id")
-    for edit in environment.edits if environment else ():
-        if edit.state.state_id == edited:
-            return edit.forward if k % 2 else edit.backward
+    if environment and (edit := environment.edit_to(edited)):
+        return edit.forward if k % 2 else edit.backward
     return None
 
 
