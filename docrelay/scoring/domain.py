@@ -9,6 +9,8 @@ from docrelay.scoring.records import Document
 Files = Mapping[str, str]
 Metadata = Mapping[str, Any]
 Components = dict[str, float]
+# Raised when a change to the shared kit can move the scores of all domains. For one domain, see `Domain.version`.
+KIT_VERSION = 1
 
 
 class ParseError(Exception):
@@ -55,6 +57,8 @@ class Domain:
     `formula` returns `score` and its components; with none, fidelity is the score.
     `typical` are the file names that suggest this domain.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
+    `settings` are the keys of an environment's metadata that the parser or the examiner reads.
+    `version` is raised whenever a change can move this domain's score or fidelity.
     """
 
     title: str
@@ -69,3 +73,10 @@ class Domain:
     examiner: Examiner | None = None
     scored_by: str
     departures: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    version: int = 1
+
+    @property
+    def scorer_version(self) -> int:
+        """Grows with the kit's version and with the domain's. Scores of different versions are not comparable."""
+        return KIT_VERSION + self.version - 1

@@ -11,15 +11,14 @@ from unicodedata import normalize
 from docrelay.errors import Unscorable
 from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring.damage import KINDS, entries
-from docrelay.scoring.domain import Domain, Files, Metadata, ParseError
+from docrelay.scoring.domain import KIT_VERSION, Domain, Files, Metadata, ParseError
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
 from docrelay.scoring.similarity import divide
 from docrelay.scoring.tracing import Trace, trace
 
 Evaluation = dict[str, Any]
-# Raised whenever a change can move a score or a fidelity, so that such rows are never ranked together.
-SCORER_VERSION = 1
+SCORER_VERSION = KIT_VERSION
 MAX_DAMAGE = 50
 OTHER_FILE = "other file"
 _MAX_PROBLEMS = 10

@@ -105,6 +105,7 @@ DOMAIN = Domain(
     parse=_PROSE.parse,
     reconcile=_PROSE.reconcile,
     examiner=Examiner(check, grade, needs_judge=True),
+    settings=("target_length", "baseline_ttcw"),
     scored_by="The judge's mean rating over the seed's, at most 1, x a penalty for missing target_length by over 10%.",
     departures=(
         "The judge is the model you name, and the rubric is in our own words.",
