@@ -100,6 +100,16 @@ def streamed(content=None, finish="stop", usage=(100, 50), **delta):
     )
 
 
+def calls(*made, **options):
+    """A streamed answer that calls tools, each given as its name and arguments."""
+
+    def call(index, name, arguments):
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        return {"index": index, "id": f"c{index}", "function": {"name": name, "arguments": text}}
+
+    return streamed(**{"finish": "tool_calls"} | options, tool_calls=[call(n, *each) for n, each in enumerate(made)])
+
+
 def refusal(status, code="error", message="No.", **headers):
     body = json.dumps({"error": {"code": code, "message": message}}).encode()
     return Raw(body, status, (("Content-Type", "application/json"), *headers.items()))

@@ -1,24 +1,14 @@
-import json
-
 import pytest
 
 from docrelay import Task, parse_reply
 from docrelay.editing.briefing import Briefing
 from docrelay.sandbox import running
-from tests.support import captions, environment, events, read_rows, refusal, streamed, write_jsonl
+from tests.support import calls, captions, environment, events, read_rows, refusal, streamed, write_jsonl
 
 NOTES = {"distractor_context/notes.md": "Notes\n"}
 FINISH = ("finish", {})
 REWRITE = ("write_file", {"filename": "doc.srt", "content": captions()})
 READ = ("read_file", {"filename": "doc.srt"})
-
-
-def calls(*made, **options):
-    def call(index, name, arguments):
-        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        return {"index": index, "id": f"c{index}", "function": {"name": name, "arguments": text}}
-
-    return streamed(**{"finish": "tool_calls"} | options, tool_calls=[call(n, *each) for n, each in enumerate(made)])
 
 
 def script(code):
