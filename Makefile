@@ -23,7 +23,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m perf $(ARGS)
 
 pages: .venv/installed
 	$(BIN)/python domain_viewer/generate.py

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from docrelay.core.fences import write_files
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.loading import load_dataset
-from docrelay.editing.controls import worn
-from docrelay.editing.fences import write_files
+from docrelay.editors.controls import worn
 from docrelay.scoring import Domain
 from docrelay.scoring.damage import summary_lines
 from docrelay.scoring.reference import Reference

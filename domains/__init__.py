@@ -11,7 +11,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from docrelay.errors import InputError, unknown_name
+from docrelay.core.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from docrelay.scoring import Domain

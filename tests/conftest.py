@@ -5,8 +5,8 @@ import sys
 import pytest
 from hypothesis import settings
 
-import model_openai
 from docrelay.cli import main
+from docrelay.models import client
 from tests.support import ROOT, FakeServer, Finished, ScriptedServer, environment, write_jsonl
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
@@ -23,7 +23,7 @@ def no_real_service(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
             monkeypatch.delenv(name)
-    model_openai._paces.clear()
+    client._paces.clear()
     monkeypatch.setattr("tiktoken.load.read_file", no_download)
 
 

@@ -12,7 +12,16 @@ import pytest
 from docrelay.cli import COMMANDS
 from tests.support import ROOT, read_rows
 
-SHIPPED = ("docrelay", "domains", "prompts", "domain_viewer", "model_openai.py", "model_agentic.py", "pyproject.toml")
+SHIPPED = (
+    "docrelay",
+    "domains",
+    "starter",
+    "prompts",
+    "domain_viewer",
+    "model_openai.py",
+    "model_agentic.py",
+    "pyproject.toml",
+)
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "-q"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 
@@ -63,9 +72,7 @@ def test_an_install_runs_a_starter_relay_beside_a_users_own_prompts_py(source, c
     script = next(site.glob("*/docrelay.exe" if os.name == "nt" else "bin/docrelay"))
     assert "round trips to run" in run(script, "single", *flags, "--list_only", cwd=home, env=settings)
     assert "index.html" in run(script, "view", "logs/relay", cwd=home, env=settings)
-    assert len(list(site.glob("docrelay/dataset/starter/**/*.*"))) == len(
-        list(checkout.glob("docrelay/dataset/starter/**/*.*"))
-    )
+    assert len(list(site.glob("docrelay/starter/**/*.*"))) == len(list(checkout.glob("starter/**/*.*")))
 
 
 def test_the_domain_that_contributing_walks_through_is_picked_up_with_no_other_edit(checkout):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import docrelay
-from docrelay.errors import Unscorable
-from docrelay.limits import MAX_FILE_CHARS
+from docrelay.core.errors import Unscorable
+from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
 from docrelay.scoring.long_text import IndexedMatcher
 from docrelay.scoring.reference import MAX_DAMAGE, Reference

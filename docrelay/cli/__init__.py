@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from docrelay import __version__
-from docrelay.errors import InputError, Outage
+from docrelay.core.errors import InputError, Outage
 
 COMMANDS = {
     "relay": "run relays and print RS@k",

@@ -21,8 +21,8 @@ def run(options: argparse.Namespace) -> int:
     import sys
     from collections import Counter
 
-    from docrelay.cli.auditing import VERDICTS, audit
-    from docrelay.report.plain import plain_table, printable
+    from docrelay.core.terminal import plain_table, printable
+    from docrelay.relay.audit import VERDICTS, audit
     from docrelay.results.folder import ResultsFolder
 
     verdicts, outages = audit(ResultsFolder(options.folder), options)

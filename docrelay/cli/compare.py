@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     import pandas as pd
 
-    from docrelay.api_reports import open_study
+    from docrelay.api.tables import open_study
     from docrelay.report.formats import as_csv, as_json, for_people
     from docrelay.report.paired import paired_tables
 

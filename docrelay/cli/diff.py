@@ -17,12 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.api import compare
-    from docrelay.cli.own_files import FALLBACK, fits, read_files, suggest_domain
-    from docrelay.errors import InputError
-    from docrelay.report.plain import printable
+    from docrelay.api.compare import compare
+    from docrelay.core.errors import InputError
+    from docrelay.core.files import read_files
+    from docrelay.core.terminal import printable
+    from docrelay.dataset.registry import get_domain
+    from docrelay.grading.detect import FALLBACK, fits, suggest_domain
     from docrelay.scoring.damage import summary_lines
-    from domains import get_domain
 
     if options.min_fidelity > 1:
         raise InputError(

@@ -16,12 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from docrelay.core.disk import replace_file
+    from docrelay.core.errors import InputError
+    from docrelay.core.jsonl import encode_line
     from docrelay.dataset.folder import MANIFEST, folder_contents, spell, write_folder
     from docrelay.dataset.loading import load_dataset
     from docrelay.dataset.sealing import CANARY, seal
-    from docrelay.errors import InputError
-    from docrelay.jsonl import encode_line
-    from docrelay.results.disk import replace_file
 
     output = options.output
     if options.canary and not options.seal:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docrelay.cli.flags import add_dataset_flags, add_selection_flags, at_least
-from docrelay.errors import InputError, Unscorable
+from docrelay.core.errors import InputError, Unscorable
 
 if TYPE_CHECKING:
-    from docrelay.cli.scorer import Scorer
     from docrelay.dataset.environment import Environment
+    from docrelay.grading.grader import Grader
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,21 +31,21 @@ def run(options: argparse.Namespace) -> int:
     from collections import Counter
     from contextlib import closing
 
-    from docrelay.cli.campaign import rules_from
-    from docrelay.cli.scorer import Scorer
-    from docrelay.cli.selection import select
     from docrelay.dataset.folder import write_folder
     from docrelay.dataset.loading import load_dataset
-    from docrelay.editing.briefing import Briefing
-    from docrelay.harbor.layout import WORKSPACE
-    from docrelay.harbor.task import task_files, task_name
+    from docrelay.dataset.selection import select
+    from docrelay.editors.briefing import Briefing
+    from docrelay.grading.grader import Grader
+    from docrelay.integrations.harbor.layout import WORKSPACE
+    from docrelay.integrations.harbor.task import task_files, task_name
     from docrelay.relay.plan import Relay, plan_relays, usable_edits
+    from docrelay.relay.run import rules_from
 
     rules, size = rules_from(options), {"repeats": options.num_samples, "round_trips": options.num_round_trips}
     relays: list[Relay] = []
-    with closing(Scorer(unsafe_no_sandbox=options.unsafe_no_sandbox)) as scorer:
+    with closing(Grader(unsafe_no_sandbox=options.unsafe_no_sandbox)) as grader:
         for environment in select(load_dataset(options.input_path, options.dataset_revision), options):
-            cause = _obstacle(environment, scorer) if usable_edits(environment, rules) else "it has no edit to make"
+            cause = _obstacle(environment, grader) if usable_edits(environment, rules) else "it has no edit to make"
             if cause:
                 print(f"Left out {environment.sample_id}: {cause}", file=sys.stderr)
             else:
@@ -66,17 +66,17 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _obstacle(environment: Environment, scorer: Scorer) -> str | None:
+def _obstacle(environment: Environment, grader: Grader) -> str | None:
     from importlib.metadata import entry_points
 
-    from domains import get_domain
+    from docrelay.dataset.registry import get_domain
 
     try:
         if (examiner := get_domain(environment.sample_type).examiner) and examiner.needs_judge:
             raise Unscorable("a judge scores it, and a task's verifier calls no model")
         if entry_points(group="docrelay.domains", name=environment.sample_type):
             raise Unscorable("its domain comes from another package, which a task's verifier does not have")
-        scorer.check(environment)
+        grader.check(environment)
     except InputError as error:
         return str(error)
     return None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from docrelay.limits import DEFAULT_RETRIES, DEFAULT_SCORE_TIMEOUT, DEFAULT_TIMEOUT
+from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_SCORE_TIMEOUT, DEFAULT_TIMEOUT
 
 Number = TypeVar("Number", int, float)
 

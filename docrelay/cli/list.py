@@ -11,13 +11,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from docrelay.core.terminal import plain_table
     from docrelay.dataset.loading import load_dataset
-    from docrelay.report.plain import plain_table
-    from domains import DOMAIN_NAMES, category_of, get_domain
+    from docrelay.dataset.registry import category_of, domain_names, get_domain
 
     tables = []
     if options.what != "environments":
-        rows = [[n, category_of(n), get_domain(n).title, " ".join(get_domain(n).typical)] for n in DOMAIN_NAMES]
+        rows = [[n, category_of(n), get_domain(n).title, " ".join(get_domain(n).typical)] for n in domain_names()]
         tables.append(plain_table(["domain", "category", "format", "known by"], rows, text_columns=range(4)))
     if options.what != "domains":
         rows = [

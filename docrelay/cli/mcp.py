@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from docrelay.cli import flags
-from docrelay.errors import InputError
+from docrelay.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if find_spec("mcp") is None:
         raise InputError("this needs the extra `mcp`: in the checkout, pip install '.[mcp]'")
-    from docrelay.cli.campaign import Campaign, rules_from
-    from docrelay.cli.mcp_server import remote_editor, serve
+    from docrelay.integrations.mcp import remote_editor, serve
+    from docrelay.relay.run import Campaign, rules_from
 
     options.model_names = [options.model_name]
     size = {"repeats": options.num_samples, "round_trips": options.num_round_trips}

@@ -25,12 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.cli.own_files import read_files, suggest_domain
+    from docrelay.core.errors import InputError
+    from docrelay.core.files import read_files
     from docrelay.dataset.drafting import assemble, plain_drafts
     from docrelay.dataset.folder import folder_contents, write_folder
-    from docrelay.errors import InputError
+    from docrelay.dataset.registry import get_domain
+    from docrelay.grading.detect import suggest_domain
     from docrelay.scoring.reference import Reference
-    from domains import get_domain
 
     seed, distractors = read_files(options.files), read_files(options.distractors)
     domain = options.domain or suggest_domain(seed)
@@ -58,13 +59,13 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _draft(options: argparse.Namespace, seed: dict[str, str], title: str, folder: Path) -> "list[Draft]":
-    from docrelay.cli.services import Services
+    from docrelay.core.errors import Outage
+    from docrelay.core.fences import write_files
+    from docrelay.core.templates import fill, load_template
     from docrelay.dataset.checks import TAGS
     from docrelay.dataset.drafting import usable_drafts
-    from docrelay.editing.fences import write_files
-    from docrelay.errors import Outage
-    from docrelay.templates import fill, load_template
-    from model_openai import JSON_MODE
+    from docrelay.engine.services import Services
+    from docrelay.models.client import JSON_MODE
 
     values = {"FORMAT": title, "INPUT_CONTEXT": write_files(seed), "COUNT": options.num_edits, "TAGS": ", ".join(TAGS)}
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.cli.campaign import Campaign, rules_from
-    from docrelay.cli.dry_run import forecast
+    from docrelay.relay.forecast import forecast
+    from docrelay.relay.run import Campaign, rules_from
     from docrelay.report.headline import headline
 
     size = {"repeats": options.num_samples, "round_trips": options.num_round_trips}

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from docrelay.cli.flags import add_dataset_flags
-from docrelay.errors import InputError, unknown_name
+from docrelay.core.errors import InputError, unknown_name
 
 FORMATS = ("terminal", "markdown", "csv", "json", "latex")
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.api_reports import open_study
+    from docrelay.api.tables import open_study
     from docrelay.report.formats import as_csv, as_json, by_model, for_people
     from docrelay.report.tables import build_tables, frames, steps_table
 

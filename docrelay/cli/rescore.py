@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.cli.rescoring import rescore
+    from docrelay.relay.rescore import rescore
     from docrelay.report.headline import headline
     from docrelay.results.folder import ResultsFolder, is_step
 

@@ -20,13 +20,13 @@ def run(options: argparse.Namespace) -> int:
     import sys
     from concurrent.futures import ThreadPoolExecutor
 
-    from docrelay.cli.predictions import Tally, read_predictions, score_prediction
-    from docrelay.cli.scorer import start_worker
-    from docrelay.cli.services import Services
+    from docrelay.core.errors import InputError
+    from docrelay.core.jsonl import encode_line
+    from docrelay.core.terminal import printable
     from docrelay.dataset.loading import load_dataset
-    from docrelay.errors import InputError
-    from docrelay.jsonl import encode_line
-    from docrelay.report.plain import printable
+    from docrelay.engine.services import Services
+    from docrelay.grading.grader import start_worker
+    from docrelay.grading.predictions import Tally, read_predictions, score_prediction
 
     inputs = [path.resolve() for path in (options.predictions, Path(options.input_path))]
     if options.output and options.output.resolve() in inputs:
@@ -38,10 +38,10 @@ def run(options: argparse.Namespace) -> int:
     if options.output:
         options.output.parent.mkdir(parents=True, exist_ok=True)
     with Services(options, folder=None) as services, Path(options.output or os.devnull).open("wb") as output:
-        scorer = services.scorer
+        grader = services.grader
         services.check_clients()
         for place, prediction in predictions:
-            row = score_prediction(prediction, environments, scorer)
+            row = score_prediction(prediction, environments, grader)
             output.write(encode_line(row))
             if "score" in row["evaluation"]:
                 tally.add(environments[row["sample_id"]].sample_type, row["evaluation"])

@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.cli.campaign import Campaign, rules_from
-    from docrelay.cli.dry_run import forecast
+    from docrelay.relay.forecast import forecast
+    from docrelay.relay.run import Campaign, rules_from
     from docrelay.report.edit_trials import listing, trial_table
 
     options.dry_run |= options.list_only

@@ -15,12 +15,12 @@ def run(options: argparse.Namespace) -> int:
     from concurrent.futures import ThreadPoolExecutor
     from contextlib import closing
 
-    from docrelay.cli.rehearsal import inspect
-    from docrelay.cli.scorer import Scorer
+    from docrelay.core.errors import unknown_name
+    from docrelay.core.terminal import printable
+    from docrelay.core.tokens import token_counter
     from docrelay.dataset.loading import load_dataset
-    from docrelay.errors import unknown_name
-    from docrelay.report.plain import printable
-    from docrelay.tokens import token_counter
+    from docrelay.grading.grader import Grader
+    from docrelay.relay.validate import inspect
 
     dataset, counter = load_dataset(options.input_path, options.dataset_revision, tolerant=True), token_counter()
     for broken in dataset.broken:
@@ -29,8 +29,8 @@ def run(options: argparse.Namespace) -> int:
         raise unknown_name("sample_id", unknown[0], dataset.environments)
     chosen = [dataset.environments[name] for name in options.sample_id or dataset.environments]
     failed, pieces_of_advice = len(dataset.broken), 0
-    with closing(Scorer(unsafe_no_sandbox=options.unsafe_no_sandbox)) as scorer, ThreadPoolExecutor(4) as pool:
-        for headline, findings in pool.map(lambda environment: inspect(environment, scorer, counter), chosen):
+    with closing(Grader(unsafe_no_sandbox=options.unsafe_no_sandbox)) as grader, ThreadPoolExecutor(4) as pool:
+        for headline, findings in pool.map(lambda environment: inspect(environment, grader, counter), chosen):
             errors = sum(finding.is_error for finding in findings)
             failed, pieces_of_advice = failed + bool(errors), pieces_of_advice + len(findings) - errors
             print(printable(f"{'FAIL' if errors else 'ok':5}{headline}"))

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from docrelay.api_reports import open_study
+    from docrelay.api.tables import open_study
     from docrelay.report.site.writing import write_site
 
     study = open_study(options.folders, options.input_path, None, options.dataset_revision)

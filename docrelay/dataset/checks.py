@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from docrelay.core.errors import unknown_name
+from docrelay.core.names import is_wildcard, matches
 from docrelay.dataset.environment import EditPair, Environment
-from docrelay.errors import unknown_name
-from docrelay.names import is_wildcard, matches
 
 TAGS = (
     "classification",

@@ -1,14 +1,15 @@
 """An environment made from a user's files, with plain edits or with a model's drafts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, ValidationError
 
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
+from docrelay.core.names import stays_inside
 from docrelay.dataset.checks import TAGS
 from docrelay.dataset.environment import DISTRACTOR_FOLDER, Environment, to_field
-from docrelay.jsonl import Json
-from docrelay.names import stays_inside
 
 START = "basic_state"
 
@@ -60,8 +61,8 @@ def usable_drafts(answer: Json | None) -> list[Draft]:
 def assemble(
     sample_id: str,
     domain: str,
-    seed: Mapping[str, str],
-    distractors: Mapping[str, str],
+    seed: Files,
+    distractors: Files,
     drafts: Sequence[Draft],
     metadata: Json,
 ) -> Environment:

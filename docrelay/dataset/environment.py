@@ -9,10 +9,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
-from docrelay.errors import InputError
-from docrelay.jsonl import Json
-from docrelay.limits import MAX_FILE_CHARS, MAX_FILES
-from docrelay.names import matches, stays_inside
+from docrelay.core.errors import InputError
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
+from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
+from docrelay.core.names import matches, stays_inside
 
 BINARY_PREFIX = "base64:"
 DISTRACTOR_FOLDER = "distractor_context"
@@ -95,16 +96,16 @@ class Environment(_Open):
         return {path: to_bytes(path, text) for path, text in self.files.items()}
 
     @cached_property
-    def first_files(self) -> dict[str, str]:
+    def first_files(self) -> Files:
         """All that the first step shows, which can be more than the seed."""
         return self._texts(self.start.solution_folder or self.start.state_id)
 
     @cached_property
-    def seed(self) -> dict[str, str]:
+    def seed(self) -> Files:
         return {name: text for name, text in self.first_files.items() if self._is_listed(name)}
 
     @cached_property
-    def distractors(self) -> dict[str, str]:
+    def distractors(self) -> Files:
         return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
 
     def state(self, state_id: object) -> State | None:
@@ -113,14 +114,19 @@ class Environment(_Open):
     def edit_to(self, state_id: object) -> EditPair | None:
         return next((edit for edit in self.edits if edit.state.state_id == state_id), None)
 
-    def compared(self, files: dict[str, str]) -> dict[str, str]:
+    def document_in(self, files: Files, state: State) -> Files:
+        """`files` without the distractors, and without any name that would leave its folder."""
+        distractors = self.distractors.keys() - set(state.names)
+        return {name: text for name, text in files.items() if name not in distractors and stays_inside(name)}
+
+    def compared(self, files: Files) -> Files:
         """`files` without those that the first step showed beside the seed."""
         return {name: text for name, text in files.items() if name in self.seed or name not in self.first_files}
 
     def _is_listed(self, name: str) -> bool:
         return any(matches(name, pattern) for pattern in self.start.names)
 
-    def _texts(self, folder: str) -> dict[str, str]:
+    def _texts(self, folder: str) -> Files:
         """Files that are not UTF-8 cannot be shown to a model; only tests read them."""
         prefix = folder.rstrip("/") + "/"
         paths = sorted(path for path in self.files if path.startswith(prefix))

@@ -4,11 +4,11 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object
+from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
 from docrelay.dataset.environment import Environment, to_bytes, to_field
 from docrelay.dataset.sealing import is_sealed
-from docrelay.errors import InputError
-from docrelay.jsonl import Json, decode_object
-from docrelay.limits import MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
 
 MANIFEST = "sample.json"
 _NAMES = ("sample_id", "sample_type", "sample_name")

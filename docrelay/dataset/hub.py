@@ -4,7 +4,7 @@ import hashlib
 import logging
 from pathlib import Path
 
-from docrelay.errors import InputError
+from docrelay.core.errors import InputError
 
 REPOSITORY = "microsoft/delegate52"
 FILE_NAME = "delegate52.jsonl"

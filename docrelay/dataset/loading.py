@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object, numbered_lines
 from docrelay.dataset import hub
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.folder import MANIFEST, read_folder
 from docrelay.dataset.sealing import is_sealed, unseal
-from docrelay.errors import InputError
-from docrelay.jsonl import Json, decode_object, numbered_lines
 
-STARTER = Path(__file__).parent / "starter"
+_PACKAGE = Path(__file__).parent.parent
+# Installed, the set is inside the package. In a checkout it stands beside it.
+STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent / "starter"
 HUB = "huggingface"
 
 

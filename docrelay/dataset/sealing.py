@@ -3,8 +3,8 @@
 import base64
 import hashlib
 
-from docrelay.errors import InputError
-from docrelay.jsonl import Json, decode_object, encode_line
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object, encode_line
 
 CANARY = "BENCHMARK DATA, NOT FOR TRAINING. docrelay canary 5d1c7e0a-93b4-4f6e-8a27-c40be61f72d9"
 _VERSION = 1

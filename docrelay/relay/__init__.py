@@ -1,1 +1,1 @@
-"""The engine that runs relays. It knows editors and scorers only by their protocols."""
+"""The round trip: plan, step, run, forecast, rescore, audit and validate."""

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
 
+from docrelay.core.files import Files
 from docrelay.dataset.environment import EditPair, Environment, State
+from docrelay.dataset.selection import edit_names
 from docrelay.results.manifest import Rules
 
 
@@ -50,7 +52,7 @@ class Relay:
     def random_seed(self, step: Step) -> int:
         return int(_draw(self.seed, self.environment.sample_id, self.repeat, self.trial, step.number)[:12], 16)
 
-    def shuffled(self, step: Step, files: dict[str, str]) -> dict[str, str]:
+    def shuffled(self, step: Step, files: Files) -> dict[str, str]:
         seed = self.random_seed(step)
         return {name: files[name] for name in sorted(files, key=lambda name: _draw(seed, name))}
 
@@ -58,10 +60,6 @@ class Relay:
 def usable_edits(environment: Environment, rules: Rules) -> list[EditPair]:
     """`skip_edits` holds state ids, alone or as `SAMPLE_ID:STATE_ID`."""
     return [edit for edit in environment.edits if not edit_names(environment, edit) & set(rules.skip_edits)]
-
-
-def edit_names(environment: Environment, edit: EditPair) -> set[str]:
-    return {edit.state.state_id, f"{environment.sample_id}:{edit.state.state_id}"}
 
 
 def plan_relays(

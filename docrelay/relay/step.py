@@ -6,19 +6,22 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from docrelay.editing.editor import Editor, EditResult, Retry, Task, Usage
-from docrelay.editing.fences import parse_reply, write_files
-from docrelay.errors import ContextOverflow, ScorerFailure
-from docrelay.jsonl import Json
-from docrelay.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
-from docrelay.names import mismatch
-from docrelay.relay.journal import Journal
-from docrelay.relay.log import ResultsLog
+from docrelay.core.errors import ContextOverflow, ScorerFailure
+from docrelay.core.fences import parse_reply, write_files
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
+from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
+from docrelay.core.names import mismatch
+from docrelay.core.templates import fill, load_template
+from docrelay.editors.protocol import Editor, EditResult, Retry, Task
+from docrelay.grading.grader import Grader
+from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
+from docrelay.models.usage import Usage
 from docrelay.relay.plan import Relay, Step
-from docrelay.relay.verdict import Files, Scorer, document_in, effort, lost_verdict, verdict
+from docrelay.relay.progress import ResultsLog
 from docrelay.results import FORMAT_VERSION
+from docrelay.results.journal import Journal
 from docrelay.results.manifest import Rules
-from docrelay.templates import fill, load_template
 
 # Past this many times the seed, a full context window is the model's own doing.
 _BLOAT = 2
@@ -27,7 +30,7 @@ _BLOAT = 2
 @dataclass(frozen=True)
 class Stepper:
     log: ResultsLog
-    scorer: Scorer
+    grader: Grader
     rules: Rules
 
     def advance(self, relay: Relay, editor: Editor) -> Json:
@@ -51,7 +54,7 @@ class Stepper:
     def _task(self, relay: Relay, step: Step, files: Files) -> Task:
         target_length = relay.environment.metadata.get("target_length")
         return Task(
-            relay.shuffled(step, _shown_distractors(relay) | files),
+            relay.shuffled(step, {**_shown_distractors(relay), **files}),
             step.instruction,
             step.target.names,
             domain=relay.environment.sample_type,
@@ -77,13 +80,13 @@ class Stepper:
 
     def _feedback(self, relay: Relay, step: Step, result: EditResult) -> str | None:
         """What a colleague could see without the seed. An edited state need not parse, so only names count there."""
-        files = relay.environment.compared(document_in(result.files, relay.environment, step.target))
+        files = relay.environment.compared(relay.environment.document_in(result.files, step.target))
         problems = [f"The answer was {result.failure}."] if result.failure else []
         if wrong_names := mismatch(files, step.target.names):
             problems.append(f"Wrong files: {wrong_names[1]}.")
         elif not step.forward:
             with suppress(ScorerFailure):
-                found = self.scorer.compare(relay.environment, files)
+                found = self.grader.compare(relay.environment, files)
                 problems += [found["detailed_error"]] if "error" in found else found.get("problems", [])
         values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
         return fill(load_template("repair"), values) if problems else None
@@ -93,7 +96,7 @@ class Stepper:
     ) -> Json:
         environment, results = relay.environment, [result for result, _ in tries]
         last = results[-1]
-        after = document_in(last.files, environment, step.target)
+        after = environment.document_in(last.files, step.target)
         reply = write_files(last.files) if last.reply is None else last.reply
         row = {
             "raw_llm_response": reply,
@@ -103,8 +106,8 @@ class Stepper:
             "llm_latency": sum(seconds for _, seconds in tries),
             "num_retries": sum(result.requests for result in results),
             **asdict(sum((result.usage for result in results), Usage())),
-            **(effort(environment, before, after) if step.forward else {}),
-            **verdict(self.scorer, environment, step.target, after, failed=bool(last.failure), simulated=simulated),
+            **(shortcut_keys(environment, before, after) if step.forward else {}),
+            **verdict(self.grader, environment, step.target, after, failed=bool(last.failure), simulated=simulated),
         }
         messages = [message for result in results for message in result.messages]
         sometimes = {
@@ -121,7 +124,7 @@ class Stepper:
     def _lost(self, relay: Relay, step: Step, cause: str) -> Json:
         no_call = {"raw_llm_response": "", "reasoning_content": None, "finish_reason": None, "lenient": False}
         spent = {"llm_latency": 0.0, "num_retries": 0} | asdict(Usage())
-        return no_call | spent | lost_verdict(self.scorer, relay.environment, step.target, cause)
+        return no_call | spent | lost_verdict(self.grader, relay.environment, step.target, cause)
 
     def _heading(self, relay: Relay, step: Step) -> Json:
         last, response_id = self.log.position(relay).last or {}, secrets.token_hex(12)

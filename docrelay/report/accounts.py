@@ -6,11 +6,11 @@ from math import fsum
 
 import pandas as pd
 
-from docrelay.jsonl import Json
+from docrelay.core.disk import read_rows
+from docrelay.core.jsonl import Json
 from docrelay.report.runs import Run, finite
 from docrelay.report.study import TOKENS, Study
 from docrelay.report.table import Table, frame_of, percent
-from docrelay.results.disk import read_rows
 from docrelay.results.folder import ResultsFolder
 
 STATUSES = ("ok", "model_error", "lost", "scorer_error")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from docrelay.jsonl import Json
+from docrelay.core.jsonl import Json
 from docrelay.report.runs import Run
 from docrelay.report.study import Study
 from docrelay.report.table import Table, frame_of

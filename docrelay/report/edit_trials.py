@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from docrelay.jsonl import Json
-from docrelay.report.plain import plain_table
+from docrelay.core.jsonl import Json
+from docrelay.core.terminal import plain_table
 from docrelay.results.folder import ResultsFolder
 
 SUSPECT_UNDER = 0.8

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from docrelay.jsonl import Json
-from docrelay.report.plain import plain_table, printable
+from docrelay.core.jsonl import Json
+from docrelay.core.terminal import plain_table, printable
 from docrelay.report.table import Grid, Table
 from docrelay.report.tables import frames
 

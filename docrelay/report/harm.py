@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from docrelay.jsonl import Json
+from docrelay.core.jsonl import Json
 from docrelay.report.runs import Run
 from docrelay.report.study import RECORD_SHARES, Study
 from docrelay.report.table import Table, frame_of, percent

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from docrelay.report.plain import plain_table, printable
+from docrelay.core.terminal import plain_table, printable
 from docrelay.report.runs import Run, load_runs
 
 _MOST_COLUMNS = 10

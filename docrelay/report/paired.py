@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from docrelay.errors import InputError, unknown_name
-from docrelay.jsonl import Json
+from docrelay.core.errors import InputError, unknown_name
+from docrelay.core.jsonl import Json
 from docrelay.report.bootstrap import interval
 from docrelay.report.runs import Run
 from docrelay.report.study import Study

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from docrelay.errors import InputError
-from docrelay.jsonl import Json
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json
 from docrelay.results.folder import ResultsFolder, is_step, step_number
 from docrelay.results.manifest import Manifest, Rules, variant
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from docrelay.jsonl import Json
+from docrelay.core.jsonl import Json
 from docrelay.report.bootstrap import RESAMPLES, interval
 from docrelay.report.headline import caveats, curve, thinned
 from docrelay.report.runs import Run

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment
-from docrelay.errors import InputError
-from docrelay.jsonl import Json
 from docrelay.report.runs import Chain, Run, finite
 
 RECORD_SHARES = ("fidelity", "precision", "recall", "f1")

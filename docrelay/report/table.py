@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from docrelay.jsonl import Json
+from docrelay.core.jsonl import Json
 from docrelay.report.runs import Run
 
 _HEADINGS = {"rs": "RS@k", "f1": "F1", "sample_id": "environment", "low": "95% interval", "usd": "USD"}

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from docrelay.core.disk import read_rows, replace_file
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object, encode_line
 from docrelay.dataset.environment import Environment
-from docrelay.errors import InputError
-from docrelay.jsonl import Json, decode_object, encode_line
 from docrelay.results import FORMAT_VERSION
-from docrelay.results.disk import read_rows, replace_file
 
 _UNUSABLE = re.compile(r'[/\\\0<>:"|?*]' if os.name == "nt" else r"[/\\\0]")
 _STEP_KEYS = {

@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from docrelay.errors import InputError
-from docrelay.jsonl import Json, decode_object
+from docrelay.core.disk import replace_file
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object
 from docrelay.results import FORMAT_VERSION
-from docrelay.results.disk import replace_file
 from docrelay.results.folder import ResultsFolder, check_version
 
 

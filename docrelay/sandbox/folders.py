@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from docrelay.errors import InputError
-from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
-from docrelay.names import stays_inside
+from docrelay.core.errors import InputError
+from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
+from docrelay.core.names import stays_inside
 
 _LONGEST_CHARACTER = 4
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO, errno.EROFS)

@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from docrelay.errors import InputError, ScorerFailure, Unscorable
-from docrelay.names import stays_inside
+from docrelay.core.errors import InputError, ScorerFailure, Unscorable
+from docrelay.core.names import stays_inside
 from docrelay.sandbox.folders import temporary_folder
 from docrelay.sandbox.kinds import KINDS, NONE, Places, variables
 

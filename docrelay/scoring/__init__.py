@@ -1,6 +1,7 @@
 """The kit that domains are built from. It knows nothing of models or disks."""
 
-from docrelay.scoring.domain import Components, Domain, Exam, Examiner, Files, Judge, Metadata, ParseError
+from docrelay.core.files import Files
+from docrelay.scoring.domain import Components, Domain, Exam, Examiner, Judge, Metadata, ParseError
 from docrelay.scoring.pairing import Pairing, by_alignment, by_assignment, by_key, by_position, each_pair, on_text
 from docrelay.scoring.records import Document, Record
 from docrelay.scoring.similarity import banded, divide, exact, indel, jaccard, mean, proportion, ratio, weighted

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from docrelay.core.files import Files
 from docrelay.scoring.records import Document
 
-Files = Mapping[str, str]
 Metadata = Mapping[str, Any]
 Components = dict[str, float]
 # Raised when a change to the shared kit can move the scores of all domains. For one domain, see `Domain.version`.

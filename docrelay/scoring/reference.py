@@ -8,10 +8,11 @@ from posixpath import basename, splitext
 from typing import Any
 from unicodedata import normalize
 
-from docrelay.errors import Unscorable
-from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS
+from docrelay.core.errors import Unscorable
+from docrelay.core.files import Files
+from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring.damage import KINDS, entries
-from docrelay.scoring.domain import KIT_VERSION, Domain, Files, Metadata, ParseError
+from docrelay.scoring.domain import KIT_VERSION, Domain, Metadata, ParseError
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
 from docrelay.scoring.similarity import divide

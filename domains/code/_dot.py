@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from docrelay.limits import MAX_FILE_CHARS
+from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Document, ParseError
 from domains.readers.braces import (
     BLOCK_COMMENT,

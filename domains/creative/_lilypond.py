@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import ParseError
 from domains.creative import _lilypond_words as words
 from domains.creative._lilypond_music import QUARTER, Running, Voice

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
-from docrelay.errors import Unscorable
+from docrelay.core.errors import Unscorable
+from docrelay.core.templates import fill, load_template
 from docrelay.scoring import Document, Domain, Exam, Examiner, Files, Judge, divide, indel, mean, number
-from docrelay.templates import fill, load_template
 from domains.readers.prose import Prose, paragraphs
 
 _ASPECTS = [f"test{n}" for n in range(1, 15)]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import (
     Components,
     Document,

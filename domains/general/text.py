@@ -9,7 +9,7 @@ from posixpath import splitext
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document, Domain, Files, ParseError, numbered, squeeze
 from domains.readers.prose import Prose, unwrapped
 

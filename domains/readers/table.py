@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from statistics import median_high
 from typing import NamedTuple
 
-from docrelay.limits import MAX_FILE_CHARS
+from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Document
 
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?\n')

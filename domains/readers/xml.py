@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document, Files, ParseError, plain_number, squeeze
 from docrelay.scoring.records import SYNTAX
 from domains.readers._xml_mending import mend

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from docrelay.limits import MAX_DEPTH, MAX_FILE_CHARS
+from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring import Document, ParseError
 from domains.readers.json_text import Items, Members
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document, ParseError, numbered, plain_number, squeeze
 
 _PROPERTY = re.compile(r'([A-Za-z][\w-]*)((?:;(?:"[^"]*"|[^":;])*+)*+):(.*)')

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document, ParseError, number
 from domains.readers.braces import BLOCK_COMMENT, CLOSERS, Syntax, Token, Tokens, quoted, read_braces, split, text_at
 

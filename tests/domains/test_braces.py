@@ -1,6 +1,6 @@
 import pytest
 
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document, ParseError
 from docrelay.scoring.records import COMMENT, SYNTAX
 from domains.readers.braces import BLOCK_COMMENT, Syntax, quoted, read_braces, spell

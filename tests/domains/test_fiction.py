@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from docrelay.errors import Outage, Unscorable
+from docrelay.core.errors import Outage, Unscorable
 from docrelay.scoring import Exam
 from domains.creative.fiction import check, grade
 from tests.domains.helpers import damage

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from docrelay import sandbox
+from docrelay.core.errors import Unscorable
 from docrelay.dataset.loading import load_dataset
-from docrelay.errors import Unscorable
 from docrelay.scoring import Exam
 from domains.code._testing import examiner
 from domains.code._testing.examiner import check, grade

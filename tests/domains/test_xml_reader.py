@@ -3,7 +3,7 @@ import socket
 import pytest
 
 import docrelay
-from docrelay.limits import MAX_DEPTH
+from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import Document
 from docrelay.scoring.damage import describe
 from domains import get_domain

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from docrelay import __version__
-from docrelay.jsonl import Json
+from docrelay.core.jsonl import Json
 from docrelay.report.formats import records
 from docrelay.report.runs import Chain, Run
 from docrelay.report.scores import BANDS, band

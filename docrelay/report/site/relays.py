@@ -5,16 +5,17 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
+from docrelay.core.errors import InputError
+from docrelay.core.fences import parse_reply
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment, State
-from docrelay.editing.fences import parse_reply
-from docrelay.errors import InputError
-from docrelay.jsonl import Json
-from docrelay.relay.verdict import document_in, returned_files
 from docrelay.report.accounts import verdicts
 from docrelay.report.runs import Chain, Run, finite, place_of, step_rows
 from docrelay.report.site.texts import Lines, Texts, differences, packed, packed_files
 from docrelay.report.study import RECORD_SHARES, Study, outcome, price_of
 from docrelay.results.folder import step_number
+from docrelay.results.rows import returned_files
 from docrelay.scoring.damage import KINDS
 from docrelay.scoring.reference import MAX_DAMAGE
 
@@ -98,10 +99,10 @@ def _page(chain: Chain, rows: dict[int, Json], environment: Environment | None, 
     }
 
 
-def _document(row: Json, environment: Environment | None, state: State | None) -> dict[str, str]:
+def _document(row: Json, environment: Environment | None, state: State | None) -> Files:
     try:
         if environment and state:
-            return environment.compared(document_in(returned_files(row, state), environment, state))
+            return environment.compared(environment.document_in(returned_files(row, state), state))
         return dict(row.get("files") or parse_reply(str(row.get("raw_llm_response") or "")))
     except InputError:
         return {}

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from rapidfuzz.distance import Indel
 
-from docrelay.jsonl import Json
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
 
 Lines = list[int]
 # Aligning takes a bit for each pair of lines. Past this many, the two sides are shown whole.
@@ -24,7 +25,7 @@ class Texts:
         text, numbers = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n"), self._numbers
         return [numbers.setdefault(line, len(numbers)) for line in text.split("\n")] if text else []
 
-    def add_files(self, files: Mapping[str, str]) -> dict[str, Lines]:
+    def add_files(self, files: Files) -> dict[str, Lines]:
         return {name: self.add(text) for name, text in files.items()}
 
 

@@ -4,8 +4,8 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from docrelay.errors import InputError
-from docrelay.jsonl import Json
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json
 from docrelay.report.site.overview import overview
 from docrelay.report.site.relays import relay_pages
 from docrelay.report.study import Study

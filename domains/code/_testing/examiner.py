@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docrelay import sandbox
-from docrelay.errors import InputError, ScorerFailure, Unscorable
+from docrelay.core.errors import InputError, ScorerFailure, Unscorable
 from docrelay.scoring import Exam, Files, divide
 from domains.code._testing.modules import imported, intruders, not_installed
 

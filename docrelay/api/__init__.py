@@ -1,0 +1,1 @@
+"""The functions that `import docrelay` offers. The commands are built on them."""

@@ -1,0 +1,30 @@
+"""The tables of a report, from Python."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from docrelay.core.errors import InputError
+from docrelay.dataset.loading import load_dataset
+from docrelay.dataset.registry import category_of
+from docrelay.report.runs import load_runs
+from docrelay.report.study import Study
+from docrelay.report.tables import build_tables, frames, steps_table
+
+
+def tables(*folders: str | Path, input_path: str | Path | None = None, k: int | None = None) -> dict[str, pd.DataFrame]:
+    """The tables of `docrelay report` by name, and under `steps` a row for every step.
+
+    `input_path` is the dataset, for folders that do not store their environments. `k` reads the runs at that step.
+    """
+    study = open_study(folders, input_path, k)
+    return frames([*build_tables(study), steps_table(study)])
+
+
+def open_study(
+    folders: Iterable[str | Path], input_path: str | Path | None, k: int | None, revision: str | None = None
+) -> Study:
+    if not (runs := load_runs(map(Path, folders))):
+        raise InputError("name at least one results folder")
+    return Study(runs, category_of, load_dataset(input_path, revision).environments if input_path else {}, k)

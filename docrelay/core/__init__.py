@@ -1,0 +1,1 @@
+"""What every layer needs: files, fences, errors, limits and safe writes."""

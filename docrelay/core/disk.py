@@ -1,0 +1,73 @@
+"""Writes that survive a kill or a power cut."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import Json, decode_object, encode_line, numbered_lines
+
+log = logging.getLogger(__name__)
+_APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+
+
+class Appender:
+    """Adds rows to one file from any thread, in few system calls: each is a chance to lose the interpreter's lock."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._ends_whole = False
+
+    def append(self, *rows: Json, sync: bool = True) -> None:
+        data, descriptor = b"".join(map(encode_line, rows)), os.open(self._path, _APPEND, 0o666)
+        try:
+            with self._lock:
+                if not self._ends_whole and os.lseek(descriptor, 0, os.SEEK_END):
+                    os.lseek(descriptor, -1, os.SEEK_END)  # Close off a line that a kill left, so it spoils no other.
+                    data = data if os.read(descriptor, 1) == b"\n" else b"\n" + data
+                self._ends_whole = False
+                while data:
+                    data = data[os.write(descriptor, data) :]
+                self._ends_whole = True
+            if sync:
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def read_rows(path: Path, *, quiet: bool = False) -> Iterator[Json]:
+    """The whole rows. A torn line is passed over, with a warning."""
+    for number, line in numbered_lines(path):
+        try:
+            yield decode_object(line)
+        except InputError as error:
+            if not quiet:
+                log.warning("%s, line %d: passed over, %s", path, number, error)
+
+
+def cut_torn_tail(path: Path, keep_in: Path) -> None:
+    """Move an unfinished last line out of the way, so that any JSONL reader can open the file."""
+    with path.open("r+b") as stream:
+        if not stream.seek(0, os.SEEK_END) or (stream.seek(-1, os.SEEK_END), stream.read(1))[1] == b"\n":
+            return
+        stream.seek(0)
+        tail = next(line for line in stream if not line.endswith(b"\n"))
+        try:
+            decode_object(tail)
+        except InputError:
+            Appender(keep_in).append({"file": path.name, "text": tail.decode(errors="replace")})
+            stream.truncate(stream.seek(0, os.SEEK_END) - len(tail))
+
+
+def replace_file(path: Path, data: bytes, *, sync: bool = True) -> None:
+    """Readers see the old content or the new, never a part."""
+    draft = path.with_name(f"{path.name}.part")
+    with draft.open("wb") as stream:
+        stream.write(data)
+        if sync:
+            stream.flush()
+            os.fsync(stream.fileno())
+    draft.replace(path)

@@ -1,0 +1,40 @@
+"""A document's files, and reading them from a user's disk."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from docrelay.core.errors import InputError
+from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
+
+# Text by relative name, with forward slashes.
+Files = Mapping[str, str]
+
+
+def read_files(paths: Iterable[Path]) -> dict[str, str]:
+    """Files by their own name, and a folder's by their path within it. A folder's hidden files are passed over."""
+    files: dict[str, str] = {}
+    for path in paths:
+        found = {inner.relative_to(path): inner for inner in path.rglob("*")} if path.is_dir() else {}
+        shown = {
+            name.as_posix(): inner
+            for name, inner in sorted(found.items())
+            if inner.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts)
+        }
+        for name, inner in shown.items() if path.is_dir() else [(path.name, path)]:
+            if name in files:
+                raise InputError(f"two files are called {name}; give the folder that holds them both")
+            if len(files) >= MAX_FILES:
+                raise InputError(f"{path} holds more than the limit of {MAX_FILES:,} files")
+            files[name] = _read_text(inner)
+    return files
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as stream:
+        data = stream.read(MAX_FILE_CHARS + 1)
+    if len(data) > MAX_FILE_CHARS:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_CHARS:,} bytes")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None

@@ -1,0 +1,48 @@
+"""The one place that imports `domains`, a top-level name that a user's own module can hide."""
+
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docrelay.core.errors import InputError
+
+if TYPE_CHECKING:
+    from docrelay.scoring import Domain
+
+_OURS = Path(__file__).resolve().parents[2] / "domains" / "__init__.py"
+
+
+def get_domain(name: str) -> "Domain":
+    _refuse_another_module()
+    import domains
+
+    return domains.get_domain(name)
+
+
+def domain_names() -> list[str]:
+    _refuse_another_module()
+    import domains
+
+    return domains.DOMAIN_NAMES
+
+
+def category_of(name: str) -> str:
+    _refuse_another_module()
+    import domains
+
+    return domains.category_of(name)
+
+
+@cache
+def _refuse_another_module() -> None:
+    """It is found but not imported, so that none of its code runs."""
+    if "domains" in sys.modules:
+        found = getattr(sys.modules["domains"], "__file__", None)
+    else:
+        spec = find_spec("domains")
+        found = spec.origin if spec else None
+    if found is None or Path(found).resolve() != _OURS:
+        culprit = found or "another module called domains"
+        raise InputError(f"{culprit} hides docrelay's own package `domains`; rename it, or run from another folder")

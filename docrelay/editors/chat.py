@@ -1,0 +1,35 @@
+"""The editor that makes one call to a chat model for each step."""
+
+from dataclasses import dataclass
+
+from docrelay.core.fences import read_reply
+from docrelay.core.jsonl import Json
+from docrelay.editors.prompts import Prompts
+from docrelay.editors.protocol import EditResult, Task
+from docrelay.models.client import ChatClient
+
+
+@dataclass(frozen=True)
+class ChatEditor:
+    client: ChatClient
+    prompts: Prompts
+
+    @property
+    def settings(self) -> Json:
+        return self.client.spec.comparable_settings | {"prompts": self.prompts.digest}
+
+    def edit(self, task: Task) -> EditResult:
+        question = {"role": "user", "content": task.retry.feedback if task.retry else self.prompts.for_task(task)}
+        answer = self.client.complete([*task.history, question])
+        reading = read_reply(answer.text, task.expected_names)
+        return EditResult(
+            reading.files,
+            reply=answer.text,
+            usage=answer.usage,
+            finish_reason=answer.finish_reason,
+            reasoning=answer.reasoning,
+            failure=answer.failure,
+            lenient=reading.lenient,
+            requests=answer.requests,
+            messages=[question, answer.message],
+        )

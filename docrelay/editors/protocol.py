@@ -1,0 +1,72 @@
+"""The contract between an editor and the runner. An editor is never handed the seed or the environment."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from docrelay.core.jsonl import Json
+from docrelay.models.usage import UNKNOWN_USAGE, Usage
+
+Keep = Callable[[str, Callable[[], Json]], Json]
+
+
+def keep_nothing(name: str, work: Callable[[], Json]) -> Json:
+    return work()
+
+
+@dataclass(frozen=True)
+class Retry:
+    """What was wrong with the last try at this task, as a message to the editor, and the files that try left."""
+
+    feedback: str
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Task:
+    """`files` holds the document and the distractors, in the order to show them.
+
+    `history` is the conversation so far: earlier tries at this task, and earlier steps when it is continuous.
+    `keep(name, work)` returns what `work` returned, from disk if this step did it before a kill or an outage.
+    """
+
+    files: dict[str, str]
+    instruction: str
+    expected_names: tuple[str, ...]
+    domain: str = ""
+    current_length: int | None = None
+    target_length: int | None = None
+    random_seed: int = 0
+    history: Sequence[Json] = ()
+    retry: Retry | None = None
+    keep: Keep = keep_nothing
+
+
+@dataclass(frozen=True)
+class EditResult:
+    """Only `files` is required.
+
+    `failure` says how the model answered badly, such as being cut off. `messages` are this task's part of the
+    conversation. `whole_workspace` means that a file left out was deleted. `row_keys` are added to the row.
+    """
+
+    files: dict[str, str]
+    reply: str | None = None
+    usage: Usage = UNKNOWN_USAGE
+    finish_reason: str | None = None
+    reasoning: str | None = None
+    failure: str | None = None
+    lenient: bool = False
+    requests: int = 1
+    messages: list[Json] = field(default_factory=list)
+    whole_workspace: bool = False
+    row_keys: Json = field(default_factory=dict)
+
+
+class Editor(Protocol):
+    @property
+    def settings(self) -> Json:
+        """All that makes its rows comparable, for the manifest. `simulated: True` marks a control. Never a key."""
+
+    def edit(self, task: Task) -> EditResult:
+        """Called from many threads. Raises `Outage` when there is no answer to hold against the model."""

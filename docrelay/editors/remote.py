@@ -1,0 +1,108 @@
+"""An editor whose tool calls come from outside: a client that asks for each task in turn."""
+
+import json
+import threading
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+
+from docrelay.core.errors import Outage
+from docrelay.core.jsonl import Json
+from docrelay.editors.briefing import Briefing
+from docrelay.editors.protocol import EditResult, Task
+from docrelay.editors.tools import TOOL_SETS, Answer, Session, describe
+from docrelay.editors.workspace import Scripts, Workspace
+
+NEXT_TASK, SUBMIT = "next_task", "submit"
+_ABOUT_NEXT_TASK = "Get the task to work on, with the names of its files. Until it is submitted, this gives it again."
+_NO_TASK = Answer(f"Error: no task is open; call {NEXT_TASK}", failed=True)
+_LOOK_SECONDS = 0.1
+
+
+class RemoteEditor:
+    """Any thread may `request`; one at a time may `edit`.
+
+    A call is answered only when the editor comes for the next, so by the time `submit` returns its row is on disk.
+    Each call is kept as it arrives, so a rerun finds the workspace as the client left it.
+    """
+
+    def __init__(self, tool_set: str, scripts: Scripts, stopping: threading.Event, *, can_run_python: bool) -> None:
+        tools = {SUBMIT if name == "finish" else name: tool for name, tool in TOOL_SETS[tool_set].items()}
+        self._tools = {name: tool for name, tool in tools.items() if can_run_python or name != "run_python"}
+        self._tool_set, self._scripts, self._stopping = tool_set, scripts, stopping
+        self._briefing = Briefing("agent", FINISH=SUBMIT)
+        self._calls: SimpleQueue[tuple[Json, Future[Answer]]] = SimpleQueue()
+        self._caller: Future[Answer] | None = None
+        self._answer, self._shown = _NO_TASK, False
+
+    @property
+    def settings(self) -> Json:
+        return {
+            "served_by": "mcp",
+            "prompts": self._briefing.digest,
+            "agent_tools": self._tool_set,
+            "run_python": "run_python" in self._tools,
+            "agent_script_timeout": self._scripts.seconds,
+            "agent_script_output": self._scripts.max_output,
+        }
+
+    @property
+    def tools(self) -> list[Json]:
+        nothing = {"type": "object", "properties": {}}
+        return [{"name": NEXT_TASK, "description": _ABOUT_NEXT_TASK, "parameters": nothing}, *describe(self._tools)]
+
+    def request(self, name: str, arguments: Json) -> Future[Answer]:
+        answer: Future[Answer] = Future()
+        self._calls.put(({"name": name, "arguments": json.dumps(arguments)}, answer))
+        return answer
+
+    def edit(self, task: Task) -> EditResult:
+        session = Session(self._tools, workspace := Workspace(task, self._scripts))
+        messages: list[Json] = [{"role": "user", "content": self._put(task, workspace)}]
+        self._shown, turn = False, 0
+        while not workspace.finished:
+            turn += 1
+            call = task.keep(f"call {turn}", lambda: self._next_tool_call(task, workspace))
+            answer = session.call(call["name"], call["arguments"], turn)
+            if self._shown:  # Else the call is one from before a restart, and nobody waits for it.
+                self._answer = answer
+            made = {"id": f"call_{turn}", "type": "function", "function": call}
+            messages.append({"role": "assistant", "content": "", "tool_calls": [made]})
+            messages.append({"role": "tool", "tool_call_id": made["id"], "content": answer.text})
+        keys = session.row_keys(turn)
+        return EditResult(
+            workspace.files, finish_reason="finish", messages=messages, whole_workspace=True, row_keys=keys
+        )
+
+    def close(self, last_word: str) -> None:
+        """Answer every further call with this, until the client leaves."""
+        with suppress(Outage):
+            while True:
+                call = self._next_call()
+                self._answer = Answer(last_word, failed=call["name"] != NEXT_TASK)
+
+    def _put(self, task: Task, workspace: Workspace) -> str:
+        """The whole task each time, since the client may have been started anew."""
+        parts = [self._briefing.for_task(replace(task, files=workspace.files))]
+        parts += [task.retry.feedback] if task.retry else []
+        parts += ["The workspace has the changes that were made for this task so far."] * workspace.worked
+        return "\n".join(parts)
+
+    def _next_tool_call(self, task: Task, workspace: Workspace) -> Json:
+        """No call touches a task that the client has not been shown."""
+        while (call := self._next_call())["name"] == NEXT_TASK or not self._shown:
+            if call["name"] == NEXT_TASK:
+                self._answer, self._shown = Answer(self._put(task, workspace)), True
+        return call
+
+    def _next_call(self) -> Json:
+        if self._caller:
+            with suppress(InvalidStateError):  # The client has given up on it.
+                self._caller.set_result(self._answer)
+        self._caller, self._answer = None, _NO_TASK
+        while not self._stopping.is_set():
+            with suppress(Empty):
+                call, self._caller = self._calls.get(timeout=_LOOK_SECONDS)
+                return call
+        raise Outage("the client has left")

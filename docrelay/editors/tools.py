@@ -1,0 +1,230 @@
+"""The tools of an agent. A class's docstring and fields are what the model is told about it."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from docrelay.core.errors import InputError, unknown_name
+from docrelay.core.jsonl import Json
+from docrelay.core.limits import MAX_FILE_CHARS
+from docrelay.editors.workspace import Workspace
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")  # Not splitlines, which also breaks at form feeds and U+2028.
+_MOST_MATCHES, _AROUND_MATCH = 100, 150
+
+
+class Tool(BaseModel):
+    # An argument that is ignored would do something other than what the model asked for.
+    model_config = ConfigDict(extra="forbid")
+
+    @abstractmethod
+    def use(self, workspace: Workspace) -> str: ...
+
+
+class ReadFile(Tool):
+    """Return the whole text of a file."""
+
+    filename: str
+
+    def use(self, workspace: Workspace) -> str:
+        return workspace.read(self.filename)
+
+
+class WriteFile(Tool):
+    """Create a file, or replace all of its text."""
+
+    filename: str
+    content: str
+
+    def use(self, workspace: Workspace) -> str:
+        workspace.change({(name := workspace.name(self.filename)): self.content})
+        return f"Wrote {len(self.content):,} characters to {name}."
+
+
+class DeleteFile(Tool):
+    """Delete a file."""
+
+    filename: str
+
+    def use(self, workspace: Workspace) -> str:
+        workspace.change({(name := workspace.existing(self.filename)): None})
+        return f"Deleted {name}."
+
+
+class RunPython(Tool):
+    """Run a Python script and return what it prints. It can read and change the files, which are under ./workspace/."""
+
+    code: str
+
+    def use(self, workspace: Workspace) -> str:
+        return workspace.run(self.code)
+
+
+class Finish(Tool):
+    """Hand in the workspace as it stands, once the task is done."""
+
+    def use(self, workspace: Workspace) -> str:
+        if not workspace.worked:
+            raise InputError("nothing has been written or run yet; do the task first")
+        workspace.finished = True
+        return "Handed in."
+
+
+class ReplaceText(Tool):
+    """Replace an exact string in a file. It must occur once, unless replace_all is true."""
+
+    filename: str
+    old_text: str = Field(min_length=1)
+    new_text: str
+    replace_all: bool = False
+
+    def use(self, workspace: Workspace) -> str:
+        text = workspace.files[name := workspace.existing(self.filename)]
+        old, new = _with_line_ends_of(text, self.old_text), _with_line_ends_of(text, self.new_text)
+        if not (count := text.count(old)):
+            raise InputError(f"old_text does not occur in {name}; it must match exactly, whitespace included")
+        if not self.replace_all and text.find(old) != text.rfind(old):
+            raise InputError(f"old_text occurs more than once in {name}; give more around it, or set replace_all")
+        if count * (len(new) - len(old)) > MAX_FILE_CHARS:
+            raise InputError(f"{name} would pass the limit of {MAX_FILE_CHARS:,} characters")
+        workspace.change({name: text.replace(old, new)})
+        return f"Replaced {count} in {name}."
+
+
+class InsertLines(Tool):
+    """Insert text into a file, as whole lines, after the line of that number. 0 is the top of the file."""
+
+    filename: str
+    after_line: int = Field(ge=0)
+    text: str
+
+    def use(self, workspace: Workspace) -> str:
+        text = workspace.files[name := workspace.existing(self.filename)]
+        mark = "\ufeff" * text.startswith("\ufeff")
+        if self.after_line > len(lines := _LINE.findall(text.removeprefix(mark))):
+            raise InputError(f"{name} has {len(lines)} lines")
+        above, below = "".join(lines[: self.after_line]), "".join(lines[self.after_line :])
+        added = "\n" * (above[-1:] not in "\n") + self.text + "\n" * (not self.text.endswith("\n"))
+        workspace.change({name: mark + above + _with_line_ends_of(text, added) + below})
+        return f"Inserted after line {self.after_line} of {name}."
+
+
+class ReadLines(Tool):
+    """Return the lines of a file from first_line to last_line, counted from 1, each after its number and a tab."""
+
+    filename: str
+    first_line: int = Field(ge=1)
+    last_line: int = Field(ge=1)
+
+    def use(self, workspace: Workspace) -> str:
+        lines = _LINE.findall(workspace.read(self.filename))
+        if not (chosen := lines[self.first_line - 1 : self.last_line]):
+            raise InputError(f"no line is in that range; the file has {len(lines)} lines")
+        return "".join(f"{number}\t{line}" for number, line in enumerate(chosen, self.first_line))
+
+
+class Search(Tool):
+    """Find the lines that hold an exact string, in one file or, with no filename, in all. Gives FILE:LINE:TEXT."""
+
+    text: str = Field(min_length=1)
+    filename: str = ""
+
+    def use(self, workspace: Workspace) -> str:
+        found = (
+            f"{name}:{number}:{line[max(0, at - _AROUND_MATCH) : at + _AROUND_MATCH].rstrip()}"
+            for name in ([workspace.existing(self.filename)] if self.filename else workspace.files)
+            for number, line in enumerate(_LINE.findall(workspace.files[name]), 1)
+            if (at := line.find(self.text)) >= 0
+        )
+        shown = list(islice(found, _MOST_MATCHES))
+        more = sum(1 for _ in found)
+        return "\n".join(shown + [f"and {more:,} more"] * bool(more)) or "No line holds that text."
+
+
+class MoveFile(Tool):
+    """Give a file another name, which no file may have yet."""
+
+    filename: str
+    new_filename: str
+
+    def use(self, workspace: Workspace) -> str:
+        old, new = workspace.existing(self.filename), workspace.name(self.new_filename)
+        if new in workspace.files:
+            raise InputError(f"{new} exists already")
+        workspace.change({old: None, new: workspace.files[old]})
+        return f"Moved {old} to {new}."
+
+
+Tools = Mapping[str, type[Tool]]
+_BASIC: Tools = {
+    "read_file": ReadFile,
+    "write_file": WriteFile,
+    "delete_file": DeleteFile,
+    "run_python": RunPython,
+    "finish": Finish,
+}
+_EDIT: Tools = {
+    "replace_text": ReplaceText,
+    "insert_lines": InsertLines,
+    "read_lines": ReadLines,
+    "search": Search,
+    "move_file": MoveFile,
+}
+TOOL_SETS: dict[str, Tools] = {"basic": _BASIC, "edit": {**_BASIC, **_EDIT}}
+
+
+class Answer(NamedTuple):
+    text: str
+    failed: bool = False
+
+
+class Session:
+    """The tool calls of one try at a task, and the row keys that tell of them."""
+
+    def __init__(self, tools: Tools, workspace: Workspace) -> None:
+        self.tools, self.workspace = tools, workspace
+        self._calls: list[Json] = []
+
+    def call(self, name: str, arguments: str, turn: int) -> Answer:
+        """A call that is wrong in any way is answered with the cause."""
+        try:
+            if name not in self.tools:
+                raise unknown_name("tool", name[:100], self.tools)
+            answer = Answer(self.tools[name].model_validate_json(arguments.strip() or "{}").use(self.workspace))
+        except ValidationError as error:
+            faults = [" ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors()[:5]]
+            answer = Answer(f"Error: malformed arguments: {'; '.join(faults)}"[:1000], failed=True)
+        except InputError as error:
+            answer = Answer(f"Error: {error}", failed=True)
+        self._calls.append({"turn": turn, "tool": name, "error": answer.text if answer.failed else None})
+        return answer
+
+    def row_keys(self, turns: int) -> Json:
+        return {
+            "agentic_num_turns": turns,
+            "agentic_num_tool_calls": len(self._calls),
+            "agentic_tool_calls": self._calls,
+            "agentic_operation_sequence": [call["tool"] for call in self._calls],
+            "agentic_finished_cleanly": self.workspace.finished,
+            "agentic_files_read": self.workspace.files_read,
+        }
+
+
+def describe(tools: Tools) -> list[Json]:
+    """The `name`, `description` and JSON Schema `parameters` of each."""
+    described = []
+    for name, tool in tools.items():
+        schema = tool.model_json_schema()
+        fields = {field: {"type": about["type"]} for field, about in schema["properties"].items()}
+        parameters = {"type": "object", "properties": fields, "required": schema.get("required", [])}
+        described.append({"name": name, "description": schema["description"], "parameters": parameters})
+    return described
+
+
+def _with_line_ends_of(file: str, text: str) -> str:
+    """Models write a bare newline, also for a file that has none."""
+    return re.sub(r"\r?\n", "\r\n", text) if 0 < file.count("\n") == file.count("\r\n") else text

@@ -1,0 +1,1 @@
+"""Runs any episode: its options, the services that it draws on, the runner and the cluster."""

@@ -1,0 +1,79 @@
+"""What a command that calls models or scores needs, built from its flags."""
+
+import argparse
+import threading
+from contextlib import ExitStack
+from functools import cached_property
+
+from docrelay.core.errors import InputError
+from docrelay.core.executor import Executor, run_locally
+from docrelay.grading.grader import Grader
+from docrelay.grading.judge import ChatJudge
+from docrelay.models.budget import PRICE_HINT, Budget
+from docrelay.models.client import ChatClient
+from docrelay.models.prices import price
+from docrelay.models.providers.transport import find_endpoint, warm_up
+from docrelay.models.spec import ModelSpec, load_models_file
+from docrelay.results.folder import ResultsFolder
+from docrelay.results.journal import Journal
+
+
+class Services(ExitStack):
+    """Reads the flags of `add_client_flags` and `add_scoring_flags`. With a folder, spending and verdicts are kept."""
+
+    def __init__(self, options: argparse.Namespace, folder: ResultsFolder | None, spent_before: float = 0.0) -> None:
+        super().__init__()
+        self.options = options
+        self.stopping = threading.Event()
+        self.budget = Budget(folder.journal / "spend.jsonl" if folder else None, options.max_usd, spent_before)
+        self.tables = load_models_file(options.models_file) if options.models_file else {}
+        self._folder = folder
+        self._clients: list[ChatClient] = []
+
+    @cached_property
+    def execute(self) -> Executor:
+        if not getattr(self.options, "scheduler", None):
+            return run_locally
+        from docrelay.engine.cluster import connect
+
+        return self.enter_context(connect(self.options.scheduler))
+
+    @cached_property
+    def judge(self) -> ChatJudge | None:
+        return self.judge_named(self.options.judge_model) if self.options.judge_model else None
+
+    def judge_named(self, name: str) -> ChatJudge:
+        answers = Journal(self._folder.journal / "judgements.jsonl" if self._folder else None)
+        return ChatJudge(self.client(self.spec(name)), answers)
+
+    @cached_property
+    def grader(self) -> Grader:
+        grader = Grader(self.options.score_timeout, self.options.unsafe_no_sandbox, self.judge, self.execute)
+        self.callback(grader.close)
+        return grader
+
+    def spec(self, name: str) -> ModelSpec:
+        return self.tables.get(name) or ModelSpec(model=name)
+
+    def client(self, spec: ModelSpec) -> ChatClient:
+        if spec.command or spec.python:
+            raise InputError(f"{spec.model} is an agent of your own, and a chat model is needed here")
+        options = self.options
+        self._clients.append(
+            ChatClient(spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping)
+        )
+        return self._clients[-1]
+
+    def check_clients(self) -> None:
+        """Before the first call: every model has a key, and a price if there is a cap."""
+        for client in self._clients:
+            if self.execute is run_locally:
+                find_endpoint(client.spec)
+            if self.budget.cap is not None and price(client.spec, 1, 1) is None:
+                raise InputError(f"--max_usd needs the price of {client.spec.model}: {PRICE_HINT}")
+
+    def warm_up(self) -> None:
+        for client in self._clients:
+            price(client.spec, 1, 1)
+            if self.execute is run_locally:
+                warm_up(client.spec)

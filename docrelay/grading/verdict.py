@@ -1,0 +1,39 @@
+"""From the files that came back to a row's status and evaluation. Running and rescoring share it."""
+
+from docrelay.core.errors import ScorerFailure, Unscorable
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
+from docrelay.core.names import mismatch
+from docrelay.dataset.environment import Environment, State
+from docrelay.grading.grader import Grader
+from docrelay.grading.shortcuts import edit_size, is_shortcut
+
+
+def shortcut_keys(environment: Environment, before: Files, after: Files) -> Json:
+    """The keys of a forward row that tell whether an edit was made."""
+    before, after = environment.compared(before), environment.compared(after)
+    return {"edit_size": edit_size(before, after), "shortcut": is_shortcut(before, after)}
+
+
+def verdict(
+    grader: Grader, environment: Environment, state: State, files: Files, *, failed: bool, simulated: bool
+) -> Json:
+    """`status` and `evaluation`. An `error` in an evaluation always means a score of 0."""
+    try:
+        if wrong_names := mismatch(environment.compared(files), state.names):
+            evaluation = _nothing(grader, environment, state, *wrong_names)
+        else:
+            evaluation = grader.evaluate(environment, files, state.state_id, simulated=simulated)
+    except (ScorerFailure, Unscorable) as error:
+        return {"status": "scorer_error", "evaluation": {"scorer_error": str(error)}}
+    return {"status": "model_error" if failed or "error" in evaluation else "ok", "evaluation": evaluation}
+
+
+def lost_verdict(grader: Grader, environment: Environment, state: State, cause: str) -> Json:
+    return {"status": "lost", "evaluation": _nothing(grader, environment, state, "lost", cause)}
+
+
+def _nothing(grader: Grader, environment: Environment, state: State, error: str, detail: str) -> Json:
+    all_lost = grader.compare(environment, {}) if state.state_id == environment.start.state_id else {}
+    all_lost.pop("score_source", None)
+    return all_lost | {"score": 0.0, "error": error, "detailed_error": detail}

@@ -1,0 +1,1 @@
+"""Relays for other programs to run: Harbor and MCP clients."""

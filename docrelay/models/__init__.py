@@ -1,0 +1,1 @@
+"""Calling a model: its settings, the client, prices and the budget."""

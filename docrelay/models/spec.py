@@ -1,0 +1,89 @@
+"""What a model name stands for: a table of `--models_file`, or the name alone."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from docrelay.core.errors import InputError, unknown_name
+
+
+class ModelSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    model: str
+    base_url: str | None = Field(default=None, pattern="^https?://")
+    azure_endpoint: str | None = Field(default=None, pattern="^https?://")
+    api_version: str | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    usd_per_million_input: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    usd_per_million_cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    usd_per_million_output: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    max_tokens: int | None = Field(default=None, gt=0)
+    temperature: float | None = Field(default=None, ge=0)
+    reasoning_effort: str | None = None
+    params: dict[str, Any] = {}
+    omit: tuple[str, ...] = ()
+    command: tuple[str, ...] | None = Field(default=None, min_length=1)
+    python: str | None = Field(default=None, pattern=r"^[\w.]+:[\w.]+$")
+    time_limit: float = Field(default=3600, gt=0)
+
+    @property
+    def output_limit(self) -> int:
+        in_params = self.params.get("max_tokens") or self.params.get("max_completion_tokens")
+        return int(in_params or self.max_tokens or (16_000 if "gpt-4o" in self.model else 20_000))
+
+    @property
+    def request_settings(self) -> dict[str, Any]:
+        """The request, less its messages."""
+        request = {
+            "model": self.model,
+            "max_completion_tokens": None if "max_tokens" in self.params else self.output_limit,
+            "temperature": 1.0 if self.temperature is None else self.temperature,
+            "reasoning_effort": self.reasoning_effort,
+            "stream_options": {"include_usage": True},
+        }
+        return {
+            key: value for key, value in (request | self.params).items() if value is not None and key not in self.omit
+        }
+
+    @property
+    def comparable_settings(self) -> dict[str, Any]:
+        """Those that can change an answer, for the manifest."""
+        return {key: value for key, value in self.request_settings.items() if key != "stream_options"}
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if sum(map(bool, (self.base_url, self.azure_endpoint, self.command, self.python))) > 1:
+            raise ValueError("give only one of base_url, azure_endpoint, command and python")
+        if (self.usd_per_million_input is None) != (self.usd_per_million_output is None):
+            raise ValueError("give both usd_per_million_input and usd_per_million_output, or neither")
+        if fixed := {"messages", "model", "n", "stream"} & set(self.params):
+            raise ValueError(f"params cannot set {', '.join(sorted(fixed))}")
+        if not all(isinstance(self.params.get(key, 1), int) for key in ("max_tokens", "max_completion_tokens")):
+            raise ValueError("a token limit in params must be a whole number")
+        return self
+
+
+def load_models_file(path: Path) -> dict[str, ModelSpec]:
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    return {name: _spec(path, name, table) for name, table in tables.items()}
+
+
+def _spec(path: Path, name: str, table: object) -> ModelSpec:
+    if not isinstance(table, dict):
+        raise InputError(f"{path}: {name} stands outside a table; begin each model with [its-name]")
+    for key, value in table.items():
+        if key not in ModelSpec.model_fields:
+            dotted = f'a name with a dot needs quotes, as in ["{name}.{key}"]'
+            cause = dotted if isinstance(value, dict) else unknown_name("key", key, ModelSpec.model_fields)
+            raise InputError(f"{path}, [{name}]: {cause} (extra request parameters go in `params`)")
+    try:
+        return ModelSpec.model_validate({"model": name} | table)
+    except ValidationError as error:
+        first = error.errors()[0]  # Not the error's own text, which repeats the value, and that may be a key.
+        raise InputError(f"{path}, [{name}]: {' '.join([*map(str, first['loc']), first['msg']])}") from None

@@ -1,0 +1,54 @@
+from pathlib import PurePosixPath
+
+import pytest
+
+from docrelay import parse_reply
+from docrelay.dataset.loading import load_dataset
+from docrelay.grading.grader import Grader
+from docrelay.grading.shortcuts import is_shortcut
+from docrelay.grading.verdict import shortcut_keys, verdict
+from domains import DOMAIN_NAMES
+from tests.support import ROOT
+
+ENVIRONMENTS = load_dataset("starter").environments
+FORWARD_REPLIES = sorted((ROOT / "tests" / "replies").glob("*/*.forward.txt"))
+
+
+def test_every_domain_has_one_starter_and_all_validate(cli):
+    assert sorted(environment.sample_type for environment in ENVIRONMENTS.values()) == DOMAIN_NAMES
+    finished = cli("validate", "--input_path", "starter")
+    assert finished.status == 0, finished.out
+    # An estimated token count can be too low.
+    assert [line for line in finished.out.split("\n") if "advice:" in line and "tokens" not in line] == []
+
+
+@pytest.mark.parametrize("environment", ENVIRONMENTS.values(), ids=ENVIRONMENTS)
+def test_a_starter_has_five_edits_with_a_split_and_a_change_of_format(environment):
+    def suffixes(state):
+        return {PurePosixPath(name).suffix for name in state.names}
+
+    states = [edit.state for edit in environment.edits]
+    assert len(states) >= 5
+    assert environment.metadata["origin"] == "model-written"
+    assert any("split_and_merge" in state.semantic_operations for state in states)
+    assert any(
+        "format_knowledge" in s.semantic_operations and suffixes(s) - suffixes(environment.start) for s in states
+    )
+
+
+@pytest.mark.parametrize("path", FORWARD_REPLIES, ids=lambda path: path.parent.name)
+def test_an_edit_that_a_model_really_made_comes_back_whole(path):
+    environment, state_id = ENVIRONMENTS[path.parent.name], path.name.removesuffix(".forward.txt")
+    edited = next(edit.state for edit in environment.edits if edit.state.state_id == state_id)
+    forward = parse_reply(path.read_bytes().decode(), edited.names)
+    backward = parse_reply(path.with_name(f"{state_id}.backward.txt").read_bytes().decode(), environment.start.names)
+    how = {"failed": False, "simulated": environment.sample_type == "fiction"}  # There is no judge here.
+    assert verdict(Grader(), environment, edited, forward, **how)["status"] == "ok"
+    assert not shortcut_keys(environment, environment.seed, forward)["shortcut"]
+    evaluation = verdict(Grader(), environment, environment.start, backward, **how)["evaluation"]
+    assert (evaluation["damage"], evaluation["fidelity"], evaluation["score"]) == ([], 1, 1)
+
+
+def test_a_real_split_is_no_shortcut_and_a_respaced_copy_is():
+    assert not is_shortcut({"a": "one two"}, {"b": "one", "c": "two"})
+    assert is_shortcut({"a": "one two"}, {"b": "edited", "c": "<one\n  two>"})
