@@ -85,7 +85,8 @@ def test_the_domain_that_contributing_walks_through_is_picked_up_with_no_other_e
     (checkout / "tests" / "domains").mkdir(parents=True)
     shutil.copy(ROOT / "tests" / "domains" / "test_contract.py", checkout / "tests" / "domains")
     there = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
-    assert "10 passed" in run(sys.executable, "-m", "pytest", "-q", "-k", "hosts", **there)
+    outcome = run(sys.executable, "-m", "pytest", "-q", "-k", "hosts", **there).splitlines()[-1]
+    assert re.match(r"\d+ passed, \d+ deselected in", outcome)
     assert "1 of 1 pass" in run(sys.executable, "-c", VALIDATE, **there)
     run(sys.executable, "domain_viewer/generate.py", **there)
     assert "[hosts](hosts.md)" in (checkout / "domain_viewer" / "README.md").read_text(encoding="utf-8")

@@ -14,23 +14,25 @@ _WIDTH = 160
 
 
 def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], found: Trace) -> Iterator[Entry]:
-    """`line` is the seed's, or the candidate's for an invented record."""
+    """`file`, `line` and `place` are the seed's, or the candidate's for an invented record."""
     for ours, theirs in found.changed:
         for field, before, after in _differences(seed[ours], candidate[theirs]):
             start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > _WIDTH else 0
             yield _entry("changed", name, seed[ours], field, _clip(before, start), _clip(after, start))
-    for place in found.lost:
-        yield _entry("lost", name, seed[place], before=_summary(seed[place]))
-    for place in found.invented:
-        yield _entry("invented", name, candidate[place], after=_summary(candidate[place]))
-    for place, _ in found.moved:
-        yield _entry("moved", name, seed[place])
+    for index in found.lost:
+        yield _entry("lost", name, seed[index], before=_summary(seed[index]))
+    for index in found.invented:
+        yield _entry("invented", name, candidate[index], after=_summary(candidate[index]))
+    for index, _ in found.moved:
+        yield _entry("moved", name, seed[index])
 
 
 def describe(entry: Mapping[str, Any]) -> str:
     """One line, such as `transaction 2016/06/01 Taxi: amount 12.40 -> 14.20`."""
     entry = {part: str(value).replace("\n", "↵") for part, value in entry.items()}
     subject = f"{entry['list']} {entry.get('key', '')}".strip()
+    if "place" in entry:
+        subject += f" at {entry['place']}"
     if entry["kind"] == "changed":
         field, before, after = (entry.get(part, "(none)") for part in ("field", "before", "after"))
         return f"{subject}: {field} {before} -> {after}"
@@ -38,16 +40,29 @@ def describe(entry: Mapping[str, Any]) -> str:
     return f"{subject}: {entry['kind']}" + (f" ({content})" if content and content != entry.get("key") else "")
 
 
-def summary_lines(evaluation: Mapping[str, Any]) -> Iterator[str]:
-    """A whole evaluation in words. Figures are rounded down, so that damage never shows as 1."""
+def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) -> Iterator[str]:
+    """A whole evaluation in words. Figures are rounded down, so that damage never shows as 1.
+
+    Entries name their file if the document has `several_files`, or if the damage itself shows that it has.
+    """
     if "error" in evaluation:
         yield f"Nothing can be read: {evaluation['detailed_error']}"
     else:
+        damaged_files = {entry["file"] for entry in evaluation["damage"] if "file" in entry}
         for entry in evaluation["damage"]:
-            yield f"line {entry['line']}: {describe(entry)}" if "line" in entry else describe(entry)
+            yield _located(entry, with_file=several_files or len(damaged_files) > 1)
     counts = ", ".join(f"{count} {kind}" for kind, count in evaluation["damage_counts"].items() if count)
     fidelity, score = (int(evaluation[key] * 1000 + 1e-9) / 1000 for key in ("fidelity", "score"))
     yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity:.3f}, score {score:.3f}."
+
+
+def _located(entry: Mapping[str, Any], with_file: bool) -> str:
+    location = []
+    if with_file and "file" in entry:
+        location.append(entry["file"].replace("\n", "↵"))
+    if "line" in entry:
+        location.append(f"line {entry['line']}")
+    return f"{', '.join(location)}: {describe(entry)}" if location else describe(entry)
 
 
 def _differences(seed: Record, candidate: Record) -> list[tuple[str, str, str]]:
@@ -58,7 +73,8 @@ def _differences(seed: Record, candidate: Record) -> list[tuple[str, str, str]]:
 def _entry(kind: str, name: str, record: Record, field: str = "", before: str = "", after: str = "") -> Entry:
     key = _clip(record.label or record.key or _summary(record), width=80)
     entry = {"kind": kind, "list": name, "key": key, "field": _clip(field), "before": before, "after": after}
-    return {part: value for part, value in (entry | {"line": record.line}).items() if value}
+    location = {"file": record.file, "line": record.line, "place": _clip(record.place)}
+    return {part: value for part, value in (entry | location).items() if value}
 
 
 def _summary(record: Record) -> str:
@@ -68,4 +84,6 @@ def _summary(record: Record) -> str:
 
 
 def _clip(text: str, start: int = 0, width: int = _WIDTH) -> str:
-    return "…" * bool(start) + text[start : start + width] + "…" * (len(text) > start + width)
+    opening = "…" if start else ""
+    ending = "…" if len(text) > start + width else ""
+    return opening + text[start : start + width] + ending

@@ -1,12 +1,13 @@
 """What a parser makes of files: named lists of records."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from docrelay.scoring.text import squeeze
 
 View = TypeVar("View")
+Content = TypeVar("Content")
 COMMENT = "comment"
 UNREAD = "unread text"
 SYNTAX = "syntax fault"
@@ -14,28 +15,56 @@ SYNTAX = "syntax fault"
 
 @dataclass(slots=True, eq=False)
 class Record:
-    """What a practitioner would count: a cue, a transaction, an atom. The key and the fields are compared."""
+    """What a practitioner would count: a cue, a transaction, an atom. The key and the fields are compared.
+
+    The rest says where it stands. `file` is the name as the caller gave it, or None where that cannot be known.
+    `line` counts from 1 in that file. `place` is for a position that is no line, such as `Budget!C14`.
+    """
 
     key: str
     fields: dict[str, str]
     line: int | None
     data: Any
     label: str
+    file: str | None = None
+    place: str = ""
 
     def __getitem__(self, field: str) -> str:
+        """The field's value, or an empty string."""
         return self.fields.get(field, "")
 
     @property
     def identity(self) -> tuple[str, frozenset[tuple[str, str]]]:
+        """All that is compared. Records with equal identities are the same."""
         return self.key, frozenset(self.fields.items())
 
 
 class Document:
-    def __init__(self, metadata: Mapping[str, Any] | None = None) -> None:
+    """The records of one or more files, in lists by kind. A parser fills it, and a formula reads it.
+
+    `metadata` is the environment's. `given_names` maps the file names that the parser sees to the caller's own.
+    """
+
+    def __init__(self, metadata: Mapping[str, Any] | None = None, given_names: Mapping[str, str] | None = None) -> None:
         self.metadata = metadata or {}
         self.lists: dict[str, list[Record]] = {}
         self.extra: dict[str, Any] = {}  # What only the formula needs and no record holds.
+        self.file: str | None = None  # The file that `each_file` has reached.
+        self._given_names = given_names or {}
         self._views: dict[object, object] = {}
+
+    def each_file(self, files: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
+        """`files.items()`, such that a record added in the loop belongs to the file that the loop has reached.
+
+        For a record that is added later, keep `document.file` beside its line and pass it to `add`.
+        """
+        outer = self.file
+        try:
+            for name, content in files.items():
+                self.file = self._given_names.get(name, outer)
+                yield name, content
+        finally:
+            self.file = outer
 
     def add(
         self,
@@ -46,17 +75,22 @@ class Document:
         *,
         data: Any = None,
         label: str = "",
+        file: str | None = None,
+        place: str = "",
     ) -> Record:
         """Append a record to the list `kind`.
 
         `key` names it by its content, never by its position, and may be empty. An empty field is an absent one.
         Not compared: `data`, for what only the formula needs, and `label`, which replaces the key in reports.
+        `file` and `place` are those of `Record`; inside `each_file`, or with one file, `file` can be left out.
         """
-        record = Record(key, {name: value for name, value in (fields or {}).items() if value}, line, data, label)
+        filled = {name: value for name, value in (fields or {}).items() if value}
+        record = Record(key, filled, line, data, label, file or self.file, place)
         self.lists.setdefault(kind, []).append(record)
         return record
 
     def comment(self, text: str, line: int | None = None) -> None:
+        """Keep a comment, to be compared as text. A blank one is left out."""
         if text := squeeze(text):
             self.add(COMMENT, "", {"text": text}, line)
 
@@ -65,14 +99,16 @@ class Document:
         if text := squeeze(text):
             self.add(UNREAD, "", {"text": text}, line)
 
-    def problem(self, what: str, line: int | None = None) -> None:
+    def problem(self, what: str, line: int | None = None, *, file: str | None = None, place: str = "") -> None:
         """Note a fault that the format's own tools would reject, and that was read past. It counts as one record."""
-        self.add(SYNTAX, what, line=line)
+        self.add(SYNTAX, what, line=line, file=file, place=place)
 
     def __getitem__(self, kind: str) -> list[Record]:
+        """The records of one kind, or an empty list."""
         return self.lists.get(kind, [])
 
     def data(self, kind: str) -> list[Any]:
+        """The `data` of each record of one kind."""
         return [record.data for record in self[kind]]
 
     def view(self, build: Callable[["Document"], View]) -> View:

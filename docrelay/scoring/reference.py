@@ -2,147 +2,122 @@
 
 from copy import deepcopy
 from fnmatch import fnmatchcase
-from itertools import chain, islice
-from math import isnan
 from posixpath import basename, splitext
-from typing import Any
 from unicodedata import normalize
 
 from docrelay.core.errors import Unscorable
 from docrelay.core.files import Files
 from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
-from docrelay.scoring.damage import KINDS, entries
+from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, describe_fault, record_count
 from docrelay.scoring.domain import KIT_VERSION, Domain, Metadata, ParseError
+from docrelay.scoring.locating import assign_only_file, infer_files
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
-from docrelay.scoring.similarity import divide
-from docrelay.scoring.tracing import Trace, trace
+from docrelay.scoring.tracing import trace
 
-Evaluation = dict[str, Any]
+__all__ = ["MAX_DAMAGE", "OTHER_FILE", "SCORER_VERSION", "Comparison", "Evaluation", "Reference"]
+
 SCORER_VERSION = KIT_VERSION
-MAX_DAMAGE = 50
 OTHER_FILE = "other file"
-_MAX_PROBLEMS = 10
 
 
 class Reference:
+    """A parsed seed. Raises `Unscorable` if the domain finds nothing in it."""
+
     def __init__(self, domain: Domain, files: Files, metadata: Metadata | None = None) -> None:
         self.domain = domain
         self._metadata = metadata
-        self._files = tidy = _tidy(files)
+        self._files, given_names = _tidy(files)
         self._unharmed: Evaluation | None = None
         # A seed with an unusual name is still meant to be read.
-        self._seed_names = set() if any(map(self._fits, tidy)) else set(tidy)
+        self._seed_names = set() if any(map(self._fits, self._files)) else set(self._files)
         try:
-            self.seed = self._parse(tidy)
+            self.seed = self._parse(self._files, given_names)
         except ParseError as error:
             raise Unscorable(f"the seed cannot be read: {error}") from None
         self.faults = self.seed.lists.pop(SYNTAX, [])
         if not set(self.seed.lists) - {COMMENT, UNREAD, OTHER_FILE}:
-            cause = f" ({_located(self.faults[0])})" if self.faults else ""
+            cause = f" ({describe_fault(self.faults[0])})" if self.faults else ""
             raise Unscorable(f"the seed holds nothing that reads as {domain.title}{cause}")
 
     @property
     def understood(self) -> float:
         """The share of the seed's records that are more than text."""
-        return 1 - (len(self.seed[UNREAD]) + len(self.seed[OTHER_FILE])) / _size(self.seed)
+        return 1 - (len(self.seed[UNREAD]) + len(self.seed[OTHER_FILE])) / record_count(self.seed)
 
     def compare(self, files: Files, max_damage: int | None = MAX_DAMAGE) -> Evaluation:
-        if (tidy := _tidy(files)) != self._files:
-            return self._evaluate(tidy, max_damage)
+        """The score, its components, fidelity and the first `max_damage` damage entries."""
+        tidy, given_names = _tidy(files)
+        if tidy != self._files:
+            return self._comparison(tidy, given_names).evaluation(max_damage)
         if self._unharmed is None:  # The commonest candidate of all needs no parsing.
-            self._unharmed = self._result(self.seed, {}, {}, max_damage)
+            self._unharmed = Comparison(self.domain, self.seed, self.seed, {}).evaluation()
         return deepcopy(self._unharmed)
 
-    def _evaluate(self, files: Files, max_damage: int | None) -> Evaluation:
-        remarks: Evaluation = {}
+    def comparison(self, files: Files) -> Comparison:
+        """Parse a candidate and pair its records with the seed's. The formula is not run."""
+        return self._comparison(*_tidy(files))
+
+    def _comparison(self, files: dict[str, str], given_names: dict[str, str]) -> Comparison:
+        parse_error = None
         try:
-            candidate = self._parse(files)
+            candidate = self._parse(files, given_names)
         except ParseError as error:
-            candidate = Document(self._metadata)
-            remarks = {"error": "parse_error", "detailed_error": str(error)[:500]}
+            candidate, parse_error = Document(self._metadata), str(error)
         if self.domain.reconcile:
             self.domain.reconcile(self.seed, candidate)
-        candidate.lists[SYNTAX] = faults = self._new_faults(candidate[SYNTAX])
-        if faults:
-            remarks["problems"] = [_located(fault) for fault in faults[:_MAX_PROBLEMS]]
+            read = [name for name in files if self._reads(name)]
+            if len(read) == 1:  # For the records that it has added.
+                assign_only_file(candidate, given_names[read[0]])
+        candidate.lists[SYNTAX] = self._new_faults(candidate[SYNTAX])
         traces = {
             name: trace(self.seed[name], candidate[name], name in self.domain.ordered)
             for name in dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         }
-        return self._result(candidate, traces, remarks, max_damage)
-
-    def _result(
-        self, candidate: Document, traces: dict[str, Trace], remarks: Evaluation, max_damage: int | None
-    ) -> Evaluation:
-        tally = _tally(list(traces.values()), _size(self.seed), _size(candidate))
-        damage = chain.from_iterable(entries(name, self.seed[name], candidate[name], traces[name]) for name in traces)
-        return self._score(candidate, tally) | tally | remarks | {"damage": list(islice(damage, max_damage))}
+        return Comparison(self.domain, self.seed, candidate, traces, parse_error)
 
     def _new_faults(self, faults: list[Record]) -> list[Record]:
         """A fault that the seed has too is no damage, whether it is kept or mended."""
         old = equal_places(enumerate(f.key for f in self.faults), enumerate(f.key for f in faults))
         return [faults[place] for place in unpaired(old, len(self.faults), len(faults))[1]]
 
-    def _score(self, candidate: Document, tally: Evaluation) -> Evaluation:
-        if self.domain.formula is None:
-            return {"score": tally["fidelity"]} | ({"score_source": "fidelity"} if self.domain.examiner else {})
-        if tally["damage_counts"]["lost"] == _size(self.seed):
-            return {"score": 0.0}
-        components = self.domain.formula(self.seed, candidate)
-        if isnan(components["score"]):
-            raise ArithmeticError("the formula gave no number")
-        score = 1.0 if tally["fidelity"] == 1 else min(1.0, max(0.0, components["score"]))
-        return {name: float(value) for name, value in (components | {"score": score}).items()}
-
     def _fits(self, name: str) -> bool:
         return any(fnmatchcase(basename(name).lower(), pattern) for pattern in self.domain.reads)
 
-    def _parse(self, files: Files) -> Document:
-        document = Document(self._metadata)
+    def _reads(self, name: str) -> bool:
+        return name in self._seed_names or self._fits(name)
+
+    def _parse(self, files: dict[str, str], given_names: dict[str, str]) -> Document:
+        document = Document(self._metadata, given_names)
         for name, text in files.items():
             if len(text) > MAX_FILE_CHARS:
                 raise ParseError(f"{name} is over the limit of {MAX_FILE_CHARS:,} characters")
-        read = {name: text for name, text in files.items() if name in self._seed_names or self._fits(name)}
+        read = {name: text for name, text in files.items() if self._reads(name)}
         try:
             self.domain.parse(read, document)
         except RecursionError:
             raise ParseError(f"nested deeper than the limit of {MAX_DEPTH}") from None
+        if len(read) == 1:
+            assign_only_file(document, given_names[next(iter(read))])
+        else:
+            infer_files(document, read, self.domain.parse, given_names)
         for name, text in files.items():
             if name not in read:
-                document.add(OTHER_FILE, name, {"text": "\n".join(map(str.rstrip, text.strip().split("\n")))})
+                trimmed = "\n".join(map(str.rstrip, text.strip().split("\n")))
+                document.add(OTHER_FILE, name, {"text": trimmed}, file=given_names[name])
         return document
 
 
-def _tidy(files: Files) -> dict[str, str]:
-    """Take away how a file was saved, so that no parser has to."""
+def _tidy(files: Files) -> tuple[dict[str, str], dict[str, str]]:
+    """Take away how a file was saved, so that no parser has to. Gives the texts and the given names, by tidy name."""
     tidy: dict[str, str] = {}
+    given_names: dict[str, str] = {}
     for name in sorted(files, key=lambda name: (name.lower(), name)):
         stem, extension = splitext(name)
-        usual = stem + extension.lower()
+        tidy_name = stem + extension.lower()
+        if tidy_name in files or tidy_name in tidy:
+            tidy_name = name
         text = files[name].encode(errors="replace").decode("utf-8-sig")  # Lone surrogates upset C libraries.
-        text = normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
-        tidy[name if usual in files or usual in tidy else usual] = text
-    return tidy
-
-
-def _located(fault: Record) -> str:
-    return (f"line {fault.line}: {fault.key}" if fault.line else fault.key)[:200]
-
-
-def _size(document: Document) -> int:
-    return sum(map(len, document.lists.values()))
-
-
-def _tally(traces: list[Trace], seed_size: int, candidate_size: int) -> Evaluation:
-    counts = {kind: sum(len(getattr(found, kind)) for found in traces) for kind in KINDS}
-    intact = seed_size - sum(found.harmed for found in traces)
-    return {
-        "fidelity": intact / (seed_size + counts["invented"]),
-        "precision": divide(intact, candidate_size, empty=0.0),
-        "recall": intact / seed_size,
-        "f1": 2 * intact / (seed_size + candidate_size),
-        "seed_records": seed_size,
-        "candidate_records": candidate_size,
-        "damage_counts": counts,
-    }
+        tidy[tidy_name] = normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        given_names[tidy_name] = name
+    return tidy, given_names

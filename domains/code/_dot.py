@@ -38,6 +38,7 @@ class Scope:
 
     name: str
     line: int
+    file: str | None
     parent: "Scope | None" = None
     settings: dict[str, Attributes] = field(default_factory=lambda: {"graph": {}, "node": {}, "edge": {}})
     late: dict[str, Attributes] = field(default_factory=lambda: {"node": {}, "edge": {}})
@@ -66,11 +67,13 @@ class Edge(NamedTuple):
     own: Attributes
     inherited: Attributes
     line: int
+    file: str | None
 
 
 @dataclass
 class Node:
     line: int
+    file: str | None
     attributes: Attributes
     statements: list[tuple[Scope, Attributes]] = field(default_factory=list)
 
@@ -95,7 +98,8 @@ class Graphs:
             if words[-1] == "{" and start is not None:
                 first = start - (start > 0 and words[start - 1] == "strict")
                 self.document.unread(written(run[:first]), run[0].line)
-                self.roots.append((" ".join(words[first : start + 1]), Scope(_name(run[start + 1 : -1]), run[0].line)))
+                root = Scope(_name(run[start + 1 : -1]), run[0].line, self.document.file)
+                self.roots.append((" ".join(words[first : start + 1]), root))
                 self.arrow, self.named = "->" if words[start] == "digraph" else "--", {}
                 self.body(run[-1].inside, self.roots[-1][1])
             elif self.roots and {"[", *_ARROWS} & {*words}:
@@ -153,7 +157,10 @@ class Graphs:
             inherited = self.inherit(scope, "edge", line)
             self.spend(len(tails) * len(heads) * (4 + len(own) + len(inherited)), line)
             self.linked.update(name for name, _ in (tails + heads if tails and heads else []))
-            scope.edges += [Edge("".join(a), "".join(b), arrow, own, inherited, line) for a, b in product(tails, heads)]
+            scope.edges += [
+                Edge("".join(a), "".join(b), arrow, own, inherited, line, self.document.file)
+                for a, b in product(tails, heads)
+            ]
 
     def ends(self, tokens: list[Token], scope: Scope) -> list[tuple[str, str]]:
         """The nodes, each with its port, on one side of an arrow."""
@@ -174,7 +181,7 @@ class Graphs:
             if name in self.nodes:
                 scope.members.setdefault(name, "member without its defaults" if scope.settings["node"] else "member")
             else:
-                self.nodes[name] = Node(item[0].line, self.inherit(scope, "node", item[0].line))
+                self.nodes[name] = Node(item[0].line, self.document.file, self.inherit(scope, "node", item[0].line))
                 scope.members[name] = "member"
             ends.append((name, "".join(f":{port}" for port in ports)))
         return ends
@@ -182,7 +189,7 @@ class Graphs:
     def subgraph(self, name: str, line: int, parent: Scope) -> Scope:
         if name and name in self.named and self.named[name].parent is parent:
             return self.named[name]
-        scope = self.named[name] = Scope(name, line, parent)
+        scope = self.named[name] = Scope(name, line, self.document.file, parent)
         parent.children.append(scope)
         return scope
 

@@ -30,6 +30,7 @@ class Rule:
     order_only: list[str] = field(default_factory=list)
     recipe: list[str] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
+    file: str | None = None
 
 
 def references(text: str) -> tuple[str, str]:

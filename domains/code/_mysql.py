@@ -54,6 +54,7 @@ class Column(NamedTuple):
     fields: dict[str, str]
     has_default: bool
     line: int
+    file: str | None
 
 
 class Key(NamedTuple):
@@ -62,6 +63,7 @@ class Key(NamedTuple):
     columns: tuple[str, ...]
     definition: str
     line: int
+    file: str | None
     separate: bool = False
 
 
@@ -69,6 +71,7 @@ class Key(NamedTuple):
 class Table:
     name: str
     line: int
+    file: str | None
     options: dict[str, str]
     columns: list[Column] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)
@@ -79,7 +82,7 @@ class Script:
         self.document = document
         self.tables: list[Table] = []
         self.standing: dict[str, Table] = {}
-        self.drops: dict[str, tuple[str, int]] = {}  # Those that wait for a table of their name.
+        self.drops: dict[str, tuple[str, int, str | None]] = {}  # Those that wait for a table of their name.
 
     def read(self, text: str) -> None:
         for part in split(read_braces(text, _SYNTAX, self.document), ";"):
@@ -98,7 +101,9 @@ class Script:
         start, words = _start(run), [token.text.lower() for token in run]
         bracket = words.index("(") if "(" in words else 0
         if (found := _CREATE_TABLE.match(start)) and bracket > found[0].count(" "):
-            table = Table(_name(run[found[0].count(" ") : bracket]), run[0].line, _options(run[bracket + 1 :]))
+            table = Table(
+                _name(run[found[0].count(" ") : bracket]), run[0].line, self.document.file, _options(run[bracket + 1 :])
+            )
             table.options["created"] = "".join(filter(None, found.groups())).strip()
             self.create(table, run[bracket].inside)
         elif start.startswith("drop table ") and "," not in words:
@@ -107,11 +112,13 @@ class Script:
             if name in self.drops or name.lower() in self.standing:
                 self.standing.pop(name.lower(), None)
                 return False
-            self.drops[name] = " ".join(words[:size]), run[0].line
+            self.drops[name] = " ".join(words[:size]), run[0].line, self.document.file
         elif _CREATE_INDEX.match(start) and "on" in words[:bracket]:
             if not (owner := self.standing.get(_name(run[words.index("on") + 1 : bracket]).lower())):
                 return False
-            owner.keys.append(_key(run[1 : words.index("on")] + run[bracket:])._replace(separate=True))
+            owner.keys.append(
+                _key(run[1 : words.index("on")] + run[bracket:], self.document.file)._replace(separate=True)
+            )
         elif start.startswith("alter table ") and (owner := self.standing.get(_name(run[2:3]).lower())):
             return self.alter(owner, split(run[3:], ","))
         elif start.startswith("insert into ") and "values" in words:
@@ -121,12 +128,12 @@ class Script:
         return True
 
     def create(self, table: Table, body: Tokens) -> None:
-        table.options["preceded by"] = self.drops.pop(table.name, ("", 0))[0]
+        table.options["preceded by"] = self.drops.pop(table.name, ("", 0, None))[0]
         self.tables.append(table)
         self.standing[table.name.lower()] = table
         for item in split(body, ","):
             if item:
-                _define(table, item)
+                _define(table, item, self.document.file)
             else:
                 self.document.problem(f"a comma too many in table {table.name[:80]}", table.line)
 
@@ -137,7 +144,7 @@ class Script:
             if len(action) < 3 or action[0].text.lower() != "add" or placed:
                 return False
         for action in actions:
-            _define(table, action[2:] if action[1].text.lower() == "column" else action[1:])
+            _define(table, action[2:] if action[1].text.lower() == "column" else action[1:], self.document.file)
         return True
 
     def insert(self, target: Tokens, rows: list[list[Token]]) -> bool:
@@ -198,9 +205,9 @@ def _options(tokens: Tokens) -> dict[str, str]:
     return {name: " ".join(words) or "yes" for name, words in options.items()}
 
 
-def _define(table: Table, item: list[Token]) -> None:
+def _define(table: Table, item: list[Token], file: str | None) -> None:
     if item[0].text.lower() in _KEYS:
-        table.keys.append(_key(item))
+        table.keys.append(_key(item, file))
         return
     name, line = _name(item[:1]), item[0].line
     fields: dict[str, str] = {}
@@ -209,11 +216,11 @@ def _define(table: Table, item: list[Token]) -> None:
         word, text = run[0].text.lower(), _code(run)
         has_default |= word == "default"
         if text in ("primary key", "unique", "unique key"):
-            table.keys.append(Key(word, "", (name.lower(),), f"({name.lower()})", line))
+            table.keys.append(Key(word, "", (name.lower(),), f"({name.lower()})", line, file))
         elif text not in ("null", "default null"):  # A column is that unless it says otherwise.
             clause, value = ("type", text) if n == 0 else _clause(run, fields.get("type", ""))
             fields[clause if clause not in fields else f"{clause} {n}"] = value
-    table.columns.append(Column(name, fields, has_default, line))
+    table.columns.append(Column(name, fields, has_default, line, file))
 
 
 def _clauses(tokens: Tokens) -> list[list[Token]]:
@@ -236,7 +243,7 @@ def _clause(run: Tokens, column_type: str) -> tuple[str, str]:
     return name, value or "yes"
 
 
-def _key(item: list[Token]) -> Key:
+def _key(item: list[Token], file: str | None) -> Key:
     line, name = item[0].line, ""
     if item[0].text.lower() == "constraint" and len(item) > 2:
         name, item = ("", item[1:]) if item[1].text.lower() in _KEYS else (_code(item[1:2]), item[2:])
@@ -248,4 +255,4 @@ def _key(item: list[Token]) -> Key:
     columns = tuple(_name(part[:1]).lower() for part in split(inside, ","))
     target, *actions = _code(rest).split(" on ")
     definition = " on ".join([re.sub(r" asc(?=[,)])", "", target), *sorted(actions)])
-    return Key(kind, name, columns, definition, line)
+    return Key(kind, name, columns, definition, line, file)

@@ -37,18 +37,18 @@ class Shape(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     script = Script(document)
-    for text in files.values():
+    for _, text in document.each_file(files):
         script.read(text)
     document.extra["tables"] = list(script.standing.values())
-    for name, (words, line) in script.drops.items():
-        document.add("statement", "", {"text": f"{words} {name}"}, line)
+    for name, (words, line, file) in script.drops.items():
+        document.add("statement", "", {"text": f"{words} {name}"}, line, file=file)
     for table in script.tables:
-        document.add("table", table.name, table.options, table.line)
+        document.add("table", table.name, table.options, table.line, file=table.file)
         for column in table.columns:
-            add_part(document, "column", Part(table.name, column.name), column.fields, column.line)
+            add_part(document, "column", Part(table.name, column.name), column.fields, column.line, file=column.file)
         for key in table.keys:
             fields = {"kind": _KEY_NAMES.get(key.kind, key.kind), "on": key.definition}
-            add_part(document, "key", Part(table.name, _key_name(key)), fields, key.line)
+            add_part(document, "key", Part(table.name, _key_name(key)), fields, key.line, file=key.file)
 
 
 def _key_name(key: Key) -> str:

@@ -29,7 +29,7 @@ class RecordSet(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         lines = list(statements(text, document))
         apex = _apex(lines)
         if apex:

@@ -44,7 +44,7 @@ class Stage:
 def parse(files: Files, document: Document) -> None:
     stages: list[Stage] = document.extra.setdefault("stages", [])
     comments: list[str] = document.extra.setdefault("comments", [])
-    for text in files.values():
+    for _, text in document.each_file(files):
         stage: Stage | None = None
         waiting: list[str] = []
         for instruction in instructions(text, document):

@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         for line, content in numbered(text):
             content = content.strip()
             if entry := _ENTRY.match(content):

@@ -37,19 +37,21 @@ class Drawing(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     graphs = document.extra["graphs"] = Graphs(document)
-    for text in files.values():
+    for _, text in document.each_file(files):
         graphs.read(text)
     for name, node in graphs.nodes.items():
         if node.attributes or name not in graphs.linked:  # Else its edges say all there is to say.
-            document.add("node", name, _fields(node.attributes), node.line)
+            document.add("node", name, _fields(node.attributes), node.line, file=node.file)
     for kind, root in graphs.roots:
-        document.add("graph", root.name, {"kind": kind}, root.line)
+        document.add("graph", root.name, {"kind": kind}, root.line, file=root.file)
         where = {"graph": root.name} if len(graphs.roots) > 1 else {}
         for name, value in _settings(root).items():
-            document.add("setting", name, {"value": value} | where, root.line)
+            document.add("setting", name, {"value": value} | where, root.line, file=root.file)
         for scope in root.family():
             for edge in scope.edges:
-                document.add("edge", _edge_name(edge), _fields(edge.inherited | edge.own) | where, edge.line)
+                document.add(
+                    "edge", _edge_name(edge), _fields(edge.inherited | edge.own) | where, edge.line, file=edge.file
+                )
             if scope.parent and not scope.only_groups:
                 _add_subgraph(document, scope, scope.parent)
 
@@ -61,7 +63,7 @@ def _add_subgraph(document: Document, scope: Scope, parent: Scope) -> None:
     if parent.parent:
         fields["within"] = parent.name or "an unnamed subgraph"
     label = scope.name or "{" + " ".join(scope.members) + "}"
-    document.add("subgraph", scope.name, fields, scope.line, label=label)
+    document.add("subgraph", scope.name, fields, scope.line, file=scope.file, label=label)
 
 
 def _settings(scope: Scope) -> Attributes:

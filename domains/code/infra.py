@@ -37,7 +37,7 @@ def parse(files: Files, document: Document) -> None:
     bodies: list[Body] = []
     remarks: set[str] = set()
     document.extra |= {"bodies": bodies, "remarks": remarks}
-    for text in files.values():
+    for _, text in document.each_file(files):
         earlier = len(document[COMMENT])
         file = read_hcl(text, document)
         rows, comments = text.split("\n"), defaultdict(list)

@@ -14,7 +14,7 @@ _LONGEST_PATH = 400
 
 
 def parse(files: Files, document: Document) -> None:
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if not text.strip():
             continue
         if name.endswith((".yaml", ".yml")):
@@ -28,7 +28,7 @@ def parse(files: Files, document: Document) -> None:
 
 
 def _add_files(document: Document, roots: dict[str, Any]) -> None:
-    for name, root in roots.items():
+    for name, root in document.each_file(roots):
         _add(document, root, "", "", None)
         if len(roots) > 1:  # So that no value passes from one file to the next unseen.
             document.add("value", f"end of {name}")
@@ -36,13 +36,16 @@ def _add_files(document: Document, roots: dict[str, Any]) -> None:
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """A member that was only renamed is one fault, and not one in each value that it holds."""
-    renamed: list[str] = []
-    roots = {name: _with_seed_names(seed.extra.get(name), root, renamed) for name, root in candidate.extra.items()}
-    if renamed:
+    renamed: dict[str, list[str]] = {name: [] for name in candidate.extra}
+    roots = {
+        name: _with_seed_names(seed.extra.get(name), root, renamed[name]) for name, root in candidate.extra.items()
+    }
+    if any(renamed.values()):
         candidate["value"].clear()
         _add_files(candidate, roots)
-        for change in renamed:
-            candidate.add("new name", change)
+        for _, changes in candidate.each_file(renamed):
+            for change in changes:
+                candidate.add("new name", change)
 
 
 def _with_seed_names(ours: Any, theirs: Any, renamed: list[str]) -> Any:

@@ -47,15 +47,16 @@ class Database:
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         rules = Reader(text, document).read()
         document.extra.setdefault("rules", []).extend(rules)
         for rule in rules:
+            rule.file = document.file
             _add_rule(document, rule)
     # The order of rules means nothing, but for the first: it is what a bare `make` builds.
     goals = (rule for rule in document.extra.get("rules", []) if rule.targets[:1] != "." and "%" not in rule.targets)
     if (goal := next(goals, None)) and not any(record.key == ".DEFAULT_GOAL" for record in document["definition"]):
-        document.add("default goal", goal.targets, line=goal.line)
+        document.add("default goal", goal.targets, line=goal.line, file=goal.file)
 
 
 def _add_rule(document: Document, rule: Rule) -> None:

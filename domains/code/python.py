@@ -35,7 +35,7 @@ class Statement(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if len(files) > 1:
             document.add("statement", name, label=f"at the start of {name}")
         file, starts = name if len(files) > 1 else "", _scan(text, document)

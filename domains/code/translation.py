@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         for message in messages(text, document):
             if message.strings and not (message.translated and "msgid" in message.strings):
                 document.problem("an entry lacks its msgid or msgstr", message.line)

@@ -44,7 +44,7 @@ class Table(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     document.extra = {"text": [], "bodies": {}, "notes": [], "tables": [], "comments": []}
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         for section, line, body in sections(name, text, document):
             if section == "csscore":
                 _read_score(score_statements(body, line), document)

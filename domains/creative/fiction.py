@@ -19,7 +19,7 @@ _SENTENCE_END = re.compile(r"""[.!?…]["'”’»)]{0,3}(?!\S)""")
 
 
 def _read(files: Files, document: Document, by_line: bool) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         for line, paragraph in paragraphs(text, by_line):
             document.add("paragraph", "", {"text": paragraph}, line)
 

@@ -19,10 +19,10 @@ class Printed(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    statements = [each for text in files.values() for each in read_features(text, document)]
-    document.extra["statements"] = statements
+    by_file = {name: list(read_features(text, document)) for name, text in document.each_file(files)}
+    document.extra["statements"] = [each for statements in by_file.values() for each in statements]
     opened: set[str] = set()
-    for words, text, body in statements:
+    for words, text, body in (each for _, statements in document.each_file(by_file) for each in statements):
         kind, line = words[0].text, words[0].line
         if body is not None:
             document.add("table" if kind == "table" else "block", text, line=line)
@@ -38,7 +38,7 @@ def parse(files: Files, document: Document) -> None:
             document.add("definition", "", {"text": text}, line)
         else:
             document.unread(text, line)
-    _check_order(document, statements)
+    _check_order(document, by_file)
 
 
 def _add_rules(document: Document, kind: str, owner: str, statements: list[Statement], depth: int = 0) -> None:
@@ -62,11 +62,10 @@ def _defines(statement: Statement) -> str:
     return words[0].text if text_at(words, 1) == "=" else ""
 
 
-def _check_order(document: Document, statements: list[Statement]) -> None:
+def _check_order(document: Document, by_file: dict[str, list[Statement]]) -> None:
     """Classes may stand in any order that defines each before its use."""
-    flat = list(_flat(statements))
-    ahead = set(map(_defines, flat))
-    for statement in flat:
+    ahead = {_defines(each) for statements in by_file.values() for each in _flat(statements)}
+    for statement in (each for _, statements in document.each_file(by_file) for each in _flat(statements)):
         ahead.discard(_defines(statement))
         if early := ahead.intersection(_CLASS.findall(statement.text)):
             document.problem(f"{min(early)} is used before it is defined", statement.words[0].line)

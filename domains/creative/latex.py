@@ -27,7 +27,7 @@ class Work(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     document.extra = {"source": [], "code": []}
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if name.endswith(".bib"):
             for entry in entries(text, document):
                 _add_entry(document, entry)

@@ -32,7 +32,7 @@ Notes = list[tuple[int, Fraction]]
 def parse(files: Files, document: Document) -> None:
     sheet = document.extra["sheet"] = Sheet(document)
     lilypond = Reader(sheet)
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if read := _READERS.get(name.rpartition(".")[2]):
             read(text, sheet)
         else:

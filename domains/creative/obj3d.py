@@ -42,7 +42,7 @@ class Group(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         (read_materials if name.endswith(".mtl") else read_geometry)(text, document)
     parts = document.extra.setdefault("parts", {})
     for kind in ("object", "group"):  # One may be opened many times.

@@ -17,7 +17,7 @@ _PUNCTUATION = re.compile(r"[^\w\s]")
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         section = ""
         for line, paragraph in _paragraphs(text.translate(_QUOTES)):
             document.extra.setdefault("text", []).append(_clean(paragraph))

@@ -53,7 +53,7 @@ class Element(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         slide = ""
         indents: list[int] = []
         body = _take_front_matter(text, document)

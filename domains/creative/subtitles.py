@@ -32,7 +32,7 @@ class Cue(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         lines = [line.strip() for line in text.split("\n")]
         times = {n: found for n, line in enumerate(lines) if ">" in line and (found := _TIMES.match(line))}
         # A cue begins at its number, if it has one. The numbers themselves only count the cues.

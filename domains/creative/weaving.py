@@ -40,29 +40,29 @@ _SETTINGS = {
 }
 _FARTHEST_COLOUR = 999 * sqrt(3)
 
-Sections = dict[str, dict[str, tuple[str, int]]]
+Sections = dict[str, dict[str, tuple[str, int, str | None]]]  # Each value with its line and file.
 
 
 def parse(files: Files, document: Document) -> None:
     document.extra["repeats"] = Counter()
     sections: Sections = {}
-    for text in files.values():
+    for _, text in document.each_file(files):
         _read(text, sections, document)
-    threads: dict[tuple[str, str], tuple[dict[str, str], int]] = {}
+    threads: dict[tuple[str, str], tuple[dict[str, str], int, str | None]] = {}
     for section, entries in sections.items():
-        for key, (value, line) in entries.items():
+        for key, (value, line, file) in entries.items():
             if section in _NUMBERED and _WHOLE.fullmatch(key):
                 kind, field = _NUMBERED[section]
-                threads.setdefault((kind, key), ({}, line))[0][field] = value or "0"
+                threads.setdefault((kind, key), ({}, line, file))[0][field] = value or "0"
                 document.extra.setdefault(section, {})[key] = value or "0"
             else:
-                document.add("setting", f"[{section.upper()}] {key}", {"value": value}, line)
+                document.add("setting", f"[{section.upper()}] {key}", {"value": value}, line, file=file)
                 if key in _SETTINGS.get(section, ()):
                     document.extra.setdefault("settings", {})[section, key] = value
         if not entries:
             document.unread(f"[{section.upper()}]")
-    for (kind, key), (fields, line) in threads.items():
-        document.add(kind, key, fields, line)
+    for (kind, key), (fields, line, file) in threads.items():
+        document.add(kind, key, fields, line, file=file)
 
 
 def _read(text: str, sections: Sections, document: Document) -> None:
@@ -86,7 +86,7 @@ def _read(text: str, sections: Sections, document: Document) -> None:
                 value, _, remark = value.partition(";")
                 document.comment(remark, line)
             value = _spell(section, key, squeeze(value))
-            first = sections[section].setdefault(key, (value, line))[0]
+            first = sections[section].setdefault(key, (value, line, document.file))[0]
             if (section, key) in seen:
                 document.extra["repeats"][section] += 1
             if value != first:

@@ -54,7 +54,7 @@ class Line:
 @dataclass
 class Game:
     tags: dict[str, str] = field(default_factory=dict)
-    tag_lines: list[tuple[str, int, str]] = field(default_factory=list)
+    tag_lines: list[tuple[str, int, str, str | None]] = field(default_factory=list)
     plies: list[Record] = field(default_factory=list)  # The main line, as far as it is legal.
     lines: list[Line] = field(default_factory=list)  # The main line, then each variation that is open.
     notes: dict[tuple[Record, str], list[str]] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Game:
 
 def parse(files: Files, document: Document) -> None:
     games = document.extra["games"] = [Game()]
-    for text in files.values():
+    for _, text in document.each_file(files):
         line, place = 1, 0
         for token in _TOKEN.finditer(text):
             if token.lastgroup:
@@ -83,7 +83,7 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
     last = game.lines[-1].last if game.lines else None
     if token["tag"]:
         game.tags[token["tag"]] = squeeze(token["value"])
-        game.tag_lines.append((token["tag"], line, squeeze(token["value"])))
+        game.tag_lines.append((token["tag"], line, squeeze(token["value"]), document.file))
     elif token["castling"]:
         _add_ply(document, game, token["castling"].replace("0", "O"), line)
     elif token["move"]:
@@ -150,13 +150,14 @@ def _argument(command: str, value: str) -> str:
 
 def _finish(document: Document, game: Game) -> None:
     """Tags go in name order: their own order is free, yet none can pass to another game unseen."""
-    for name, line, value in sorted(game.tag_lines):
+    for name, line, value, file in sorted(game.tag_lines):
         if value not in _UNKNOWN:
-            document.add("tag", name, {"value": value}, line)
+            document.add("tag", name, {"value": value}, line, file=file)
     for (ply, name), texts in game.notes.items():
         ply.fields[name] = " ".join(sorted(texts) if name == "glyph" else texts)
     if len(game.lines) > 1:
-        document.problem("a variation is not closed", game.lines[0].last.line if game.lines[0].last else None)
+        last = game.lines[0].last
+        document.problem("a variation is not closed", last.line if last else None, file=last.file if last else None)
 
 
 def _evaluations(plies: list[Record]) -> list[float]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from docrelay.scoring import Components, Document, Domain, Files, divide, mean, ratio, weighted
+from docrelay.scoring import Components, Document, Domain, Files, Record, divide, mean, ratio, weighted
 from domains.everyday._plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
 
@@ -25,7 +25,7 @@ class Turn(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         lines = ["" if is_rule(line) else line for line in map(plain, text.split("\n"))]
         starts = dict(_starts(lines))
         bounds = [*starts, len(lines)]
@@ -56,9 +56,9 @@ def _runs_on(line: str) -> bool:
     return len(line) in _WRAPPED_WIDTHS and (line[-1].isalnum() or line[-1] in ",;")
 
 
-def _add_turn(document: Document, turn: Turn, line: int | None) -> None:
+def _add_turn(document: Document, turn: Turn, line: int | None, file: str | None = None) -> None:
     opening = " ".join(turn.text.split(" ", 5)[:5])
-    document.add("turn", opening, turn._asdict(), line, data=turn, label=f'of {turn.speaker} "{opening}"')
+    document.add("turn", opening, turn._asdict(), line, data=turn, label=f'of {turn.speaker} "{opening}"', file=file)
 
 
 def _before_colons(document: Document) -> set[str]:
@@ -71,16 +71,16 @@ def reconcile(seed: Document, candidate: Document) -> None:
     """Names take the seed's capitals, and a `Guidance:` that wrapping brought to the margin is no speaker."""
     names = dict.fromkeys(turn.speaker for turn in seed.data("turn"))
     speakers = {name.casefold(): name for name in names}
-    turns: list[tuple[str, list[str], int | None]] = []
+    turns: list[tuple[str, list[str], Record]] = []
     for record in candidate.lists.pop("turn", []):
         speaker, text = record.data
         if turns and speaker.casefold() not in speakers and speaker in seed.view(_before_colons):
             turns[-1][1].extend([f"{speaker}:", text])
         else:
             name = speaker if speaker in names else speakers.get(speaker.casefold(), speaker)
-            turns.append((name, [text], record.line))
-    for speaker, texts, line in turns:
-        _add_turn(candidate, Turn(speaker, unwrapped(texts) if len(texts) > 1 else texts[0]), line)
+            turns.append((name, [text], record))
+    for speaker, texts, first in turns:
+        _add_turn(candidate, Turn(speaker, unwrapped(texts) if len(texts) > 1 else texts[0]), first.line, first.file)
 
 
 def _by_count(document: Document) -> dict[tuple[str, int], str]:

@@ -50,7 +50,7 @@ class Item(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for content in files.values():
+    for _, content in document.each_file(files):
         section, above = "", ""
         for line, text in _lines(content):
             in_title = not section and not document["title"] and (above.startswith("=") or text.startswith("# "))

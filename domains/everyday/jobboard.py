@@ -69,7 +69,7 @@ class Job(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for content in files.values():
+    for _, content in document.each_file(files):
         for listing in _listings(content, document):
             _add_job(document, listing)
 

@@ -46,7 +46,7 @@ def parse(files: Files, document: Document) -> None:
     for top in read_xml(kml, document, "kml", "Placemark", *_FOLDERS):
         add_header(document, top, _KML, _RECORDS)
         _add_contents(document, top, "", seen)
-    for text in (text for name, text in files.items() if name not in kml):
+    for _, text in document.each_file({name: text for name, text in files.items() if name not in kml}):
         for feature in read_geojson(text, document)[1]:
             details = {name.lower(): str(value) for name, value in feature.properties.items() if value is not None}
             place = _place(details.get("name", ""), details.get("id", ""), feature.point, details)

@@ -72,7 +72,7 @@ class Entry(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for content in files.values():
+    for _, content in document.each_file(files):
         blocks = _blocks(content)
         for block in blocks:
             _add(document, block)

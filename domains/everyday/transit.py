@@ -62,7 +62,7 @@ class Table(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for file, text in files.items():
+    for file, text in document.each_file(files):
         name = basename(file).lower().removesuffix(".txt")
         kind, *keys = _TABLES.get(name, ("row",))
         rows = read_table(text, document)

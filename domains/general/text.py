@@ -26,7 +26,7 @@ Block = tuple[int, dict[str, str]]
 
 
 def _read(files: Files, document: Document, by_line: bool) -> None:
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if len(files) > 1:
             document.add("block", name, label=f"file {name}")
         extension = splitext(name)[1]

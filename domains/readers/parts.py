@@ -16,9 +16,11 @@ class Part(NamedTuple):
         return f"{self.owner}.{self.name}" if self.name else self.owner
 
 
-def add_part(document: Document, kind: str, part: Part, fields: Mapping[str, str], line: int) -> None:
+def add_part(
+    document: Document, kind: str, part: Part, fields: Mapping[str, str], line: int, file: str | None = None
+) -> None:
     """The owner must have a record of its own, which shows when it is renamed."""
-    document.add(kind, part.key, fields, line, data=part)
+    document.add(kind, part.key, fields, line, data=part, file=file)
 
 
 def follow_owners(seed: Document, candidate: Document) -> None:

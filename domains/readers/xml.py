@@ -107,24 +107,26 @@ class Vocabulary:
                 self._collect(child, f"{path}/{step}" if path else step, skip, fields)
 
 
-def read_xml(files: Files, document: Document, *expected: str) -> list[Node]:
+def read_xml(files: Files, document: Document, *expected: str) -> Iterator[Node]:
     """For each file, a nameless node that holds its root. Comments, faults and namespaces go into `document`.
 
-    A file with none of the `expected` elements is of another format and is kept as text.
+    A file with none of the `expected` elements is of another format and is kept as text. All files are read at once;
+    the nodes then come as in `Document.each_file`.
     """
-    tops = []
-    for text in files.values():
+    tops = {}
+    for name, text in document.each_file(files):
         found = Document()
+        found.file = document.file
         top = _read(text, found)
         if any(top.find(*expected)):
-            tops.append(top)
+            tops[name] = top
             for kind, records in found.lists.items():
                 document.lists.setdefault(kind, []).extend(records)
         else:
             document.unread(text, 1)
     if files and not tops:
         raise ParseError(f"{', '.join(files)}: no <{expected[0]}> element")
-    return tops
+    return (top for _, top in document.each_file(tops))
 
 
 def add_header(document: Document, top: Node, vocabulary: Vocabulary, skip: Collection[str]) -> None:

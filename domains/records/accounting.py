@@ -51,7 +51,7 @@ class Transaction(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         year = ""
         scopes: list[str] = []
         for line, head, body in _entries(text, document):

@@ -17,7 +17,7 @@ class Event(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         for component in read_components(text, document):
             _add(document, component)
 

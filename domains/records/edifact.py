@@ -46,7 +46,7 @@ class Item(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         stack: list[Part] = []
         body: list[Segment] | None = None
         for segment in read_segments(text, document):

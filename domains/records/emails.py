@@ -39,7 +39,7 @@ class Mail(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         line = 1
         for piece in _pieces(text, document):
             start = len(piece) - len(piece.lstrip())

@@ -50,7 +50,7 @@ class Family(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     seen: set[str] = set()
-    for text in files.values():
+    for _, text in document.each_file(files):
         for node in read_records(text, document):
             if node.xref in seen and node.xref:
                 document.problem(f"{node.xref} is defined twice", node.line)

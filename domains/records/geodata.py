@@ -12,7 +12,7 @@ _NAMING = ("/id", "id", "name", "title")
 
 
 def parse(files: Files, document: Document) -> None:
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         members, features = read_geojson(text, document)
         if metadata := {member: members[member] for member in _METADATA if member in members}:
             document.extra[name] = metadata

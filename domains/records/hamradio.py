@@ -37,7 +37,7 @@ _WEIGHTS = {
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         tags: list[Tag] = []
         for tag in read_tags(text, document):
             if tag.name == "eoh":

@@ -26,7 +26,7 @@ _CODE = re.compile(r"0\d")  # A leading zero makes a code, not a number.
 
 def parse(files: Files, document: Document) -> None:
     document.extra["files"] = list(files)
-    for name, text in files.items():
+    for name, text in document.each_file(files):
         if rows := read_table(text, document):
             _add_table(document, rows[0], rows[1:], name if len(files) > 1 else "")
 

@@ -23,7 +23,7 @@ from domains.records._conllu import Sentence, Token, read_sentences
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         for sentence in read_sentences(text, document):
             _add_sentence(document, sentence)
 

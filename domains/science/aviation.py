@@ -23,7 +23,7 @@ _HEADER_WEIGHTS |= {"schedule": 0.10, "lower limit": 0.10, "upper limit": 0.10}
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         openings = list(_OPENING.finditer(text))
         starts = [*(opening.start() for opening in openings), len(text)]
         _keep_unread(document, text[: starts[0]], 1)

@@ -13,7 +13,7 @@ _SCORED_DIRECTIVES = (
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         read_netlist(text, document)
 
 

@@ -33,7 +33,7 @@ _CODE = re.compile(r"0[0-9]+")  # A leading zero makes a code, not a number.
 
 def parse(files: Files, document: Document) -> None:
     written = document.extra["tags"] = set()
-    for text in files.values():
+    for _, text in document.each_file(files):
         for table in read_cif(text, document):
             written.update(table.tags)
             tags = [_OLDER_TAGS.get(tag, tag) for tag in (tag.replace(".", "_") for tag in table.tags)]

@@ -30,7 +30,7 @@ class Signature(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     document.extra["text"] = "\n".join(files.values())
-    for text in files.values():
+    for _, text in document.each_file(files):
         for command in commands(text, document):
             if found := declaration(command):
                 _add_declaration(document, command, found)

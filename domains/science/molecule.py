@@ -50,6 +50,7 @@ class Compound(NamedTuple):
     molecule: Molecule
     structure: Structure
     items: dict[str, str]
+    file: str | None
 
 
 # What makes two compounds the same one, surest first.
@@ -64,12 +65,12 @@ _TRAITS: tuple[Callable[[Compound], Hashable], ...] = (
 def parse(files: Files, document: Document) -> None:
     compounds = document.extra["compounds"] = []
     seen: Counter[str] = Counter()
-    for molecule in (molecule for text in files.values() for molecule in read_sdfile(text, document)):
+    for molecule in (molecule for _, text in document.each_file(files) for molecule in read_sdfile(text, document)):
         items = {name: value for _, name, value in molecule.items}
         identifier = next(filter(None, map(items.get, _IDENTIFIER_ITEMS)), molecule.header.get("name", ""))
         name = identifier[:40] or "unnamed"
         unique = distinct(name, seen)
-        compound = Compound(identifier, unique, molecule, Structure(molecule), items)
+        compound = Compound(identifier, unique, molecule, Structure(molecule), items, document.file)
         compounds.append(compound)
         if not compound.structure.sound:
             document.problem("a molecule has an impossible valence or bond", molecule.line)
@@ -83,9 +84,9 @@ def _add(document: Document, compound: Compound, original: Compound | None = Non
     unmatched = "new " if original else ""
     labels = {n: str(match[n] + 1) if n in match else f"{unmatched}{n + 1}" for n in range(len(molecule.atoms))}
     drawn = {frozenset((bond.first, bond.second)): bond.order for bond in original.molecule.bonds} if original else {}
-    document.add("molecule", name, molecule.header, molecule.line)
+    document.add("molecule", name, molecule.header, molecule.line, file=compound.file)
     for place, atom in enumerate(molecule.atoms):
-        document.add("atom", f"{labels[place]} of {name}", atom.fields, atom.line)
+        document.add("atom", f"{labels[place]} of {name}", atom.fields, atom.line, file=compound.file)
     for bond in molecule.bonds:
         ends, order = [labels.get(end, f"missing {end + 1}") for end in (bond.first, bond.second)], bond.order
         if original and is_redrawn(original.structure, compound.structure, match, bond.first, bond.second):
@@ -94,12 +95,18 @@ def _add(document: Document, compound: Compound, original: Compound | None = Non
         if bond.stereo not in ("", "3"):  # A wedge has a direction.
             stereo += f" from {ends[0]}"
         fields = {"order": _ORDERS.get(order, order), "stereo": stereo, "flags": bond.flags}
-        document.add("bond", f"{'-'.join(sorted(ends, key=lambda end: (len(end), end)))} of {name}", fields, bond.line)
+        document.add(
+            "bond",
+            f"{'-'.join(sorted(ends, key=lambda end: (len(end), end)))} of {name}",
+            fields,
+            bond.line,
+            file=compound.file,
+        )
     for line, item, value in molecule.items:
-        document.add("data item", f"{item} of {name}", {"value": _spell(value)}, line)
+        document.add("data item", f"{item} of {name}", {"value": _spell(value)}, line, file=compound.file)
     for line, content in molecule.others:
         if content.strip():
-            document.add("table line", f"of {name}", {"text": squeeze(content)}, line)
+            document.add("table line", f"of {name}", {"text": squeeze(content)}, line, file=compound.file)
 
 
 def _spell(value: str) -> str:

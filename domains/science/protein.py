@@ -37,7 +37,7 @@ class Summary(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         read_pdb(text, document)
 
 

@@ -23,7 +23,7 @@ class Declaration(NamedTuple):
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         statements = read_qasm(text, document)
         declared = list(map(_declaration, statements))
         ahead = {found.name for found in declared if found}

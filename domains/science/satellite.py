@@ -43,7 +43,7 @@ _ORBIT = ("inclination", "ascending node", "eccentricity", "perigee", "mean anom
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         waiting: list[tuple[int, str]] = []
         for line, content in numbered(text):
             if content.lstrip().startswith("#"):

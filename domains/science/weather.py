@@ -12,7 +12,7 @@ _CHANGE_WEIGHTS = (0.15, 0.125, 0.125, 0.15, 0.20, 0.10)
 
 
 def parse(files: Files, document: Document) -> None:
-    for text in files.values():
+    for _, text in document.each_file(files):
         read_bulletin(text, document)
 
 

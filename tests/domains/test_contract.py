@@ -8,6 +8,7 @@ Set DOCRELAY_EXHAUSTIVE=1 to change every word and try many more manglings.
 import os
 import random
 import re
+from collections import UserDict
 from functools import cache
 from posixpath import splitext
 from unicodedata import normalize
@@ -15,7 +16,8 @@ from unicodedata import normalize
 import pytest
 
 from docrelay.dataset.loading import load_dataset
-from docrelay.scoring.damage import describe
+from docrelay.scoring import Exam
+from docrelay.scoring.damage import KINDS, describe
 from docrelay.scoring.records import COMMENT, UNREAD
 from docrelay.scoring.reference import OTHER_FILE, Reference
 from domains import DOMAIN_NAMES, get_domain
@@ -38,6 +40,11 @@ class Subject:
         self.name, self.seed, self.contract = name, environment.seed, environment.metadata["contract"]
         self.reference = Reference(get_domain(name), self.seed, environment.metadata)
         self.compare = self.reference.compare
+        self.domain, self.metadata = self.reference.domain, environment.metadata
+
+    def evaluate(self, files):
+        """As `compare`, with all the damage, and with no shortcut for an unchanged seed."""
+        return self.reference.comparison(files).evaluation(max_damage=None)
 
     def spans(self, pattern):
         return [(name, *m.span()) for name, text in self.seed.items() for m in re.finditer(pattern, text, re.MULTILINE)]
@@ -59,14 +66,34 @@ def assert_perfect(evaluation):
     assert (evaluation["score"], evaluation["fidelity"]) == (1, 1)
 
 
-def assert_sound(evaluation):
-    assert all(0 <= evaluation[key] <= 1 for key in ("score", "fidelity", "precision", "recall", "f1"))
+def assert_sound(subject, files):
+    comparison = subject.reference.comparison(files)
+    evaluation = comparison.evaluation(max_damage=None)
+    counts = evaluation["damage_counts"]
+    if subject.domain.formula and counts["lost"] < evaluation["seed_records"]:
+        # The engine would clamp the score, and so hide weights that add up to over 1.
+        assert subject.domain.formula(comparison.seed, comparison.candidate)["score"] <= 1 + 1e-9
+    for key in ("fidelity", "precision", "recall", "f1"):
+        assert 0 <= evaluation[key] <= 1
     assert (evaluation["fidelity"] == 1) == (not evaluation["damage"])
-    assert all(map(describe, evaluation["damage"]))
+    assert evaluation["candidate_records"] == evaluation["seed_records"] - counts["lost"] + counts["invented"]
+    assert {entry["kind"] for entry in evaluation["damage"]} == {kind for kind in KINDS if counts[kind]}
+    for entry in evaluation["damage"]:
+        assert "\n" not in describe(entry)
+        assert entry["kind"] != "changed" or entry.get("field")
+    assert_located(evaluation["damage"], subject.seed, files)
+
+
+def assert_located(damage, seed, candidate):
+    for entry in damage:
+        files = candidate if entry["kind"] == "invented" else seed
+        if "line" in entry:
+            assert entry.get("file") in files, entry
+            assert 1 <= entry["line"] <= files[entry["file"]].count("\n") + 1, entry
 
 
 def test_a_seed_scores_one_and_is_understood(subject):
-    assert_perfect(subject.compare(subject.seed))
+    assert_perfect(subject.evaluate(subject.seed))
     domain, seed = subject.reference.domain, subject.reference.seed
     assert subject.reference.understood >= 0.9
     assert not subject.reference.faults
@@ -104,7 +131,7 @@ def test_dropping_half_costs_about_half(subject):
     records = subject.spans(subject.contract["record"])
     evaluation = subject.compare(subject.replaced(records[len(records) // 2 :]))
     assert 0.2 < evaluation["fidelity"] <= 0.62
-    assert evaluation["score"] < 1
+    assert evaluation["score"] < 0.9
 
 
 def test_changing_one_word_or_number_is_damage(subject):
@@ -126,9 +153,7 @@ def test_any_prefix_gives_a_result(subject):
     dice = random.Random(1)
     for _ in range(200 if EXHAUSTIVE else 8):
         name = dice.choice(sorted(subject.seed))
-        assert_sound(
-            subject.compare(subject.seed | {name: subject.seed[name][: dice.randrange(len(subject.seed[name]))]})
-        )
+        assert_sound(subject, subject.seed | {name: subject.seed[name][: dice.randrange(len(subject.seed[name]))]})
 
 
 def test_any_mangling_gives_a_result(subject):
@@ -140,4 +165,65 @@ def test_any_mangling_gives_a_result(subject):
             start, source = dice.randrange(len(text) + 1), dice.randrange(len(text) + 1)
             patch = dice.choice(["", dice.choice(JUNK), text[source : source + dice.randrange(200)]])
             text = text[:start] + patch + text[start + dice.choice([0, 1, 5, 80]) :]
-        assert_sound(subject.compare(subject.seed | {name: text}))
+        assert_sound(subject, subject.seed | {name: text})
+
+
+def test_damage_in_a_file_names_that_file_as_it_was_given(subject):
+    seed = {splitext(name)[0] + splitext(name)[1].upper(): text for name, text in subject.seed.items()}
+    reference = Reference(subject.domain, seed, subject.metadata)
+    for name, text in seed.items():
+        cut = seed | {name: "".join(text.splitlines(keepends=True)[: text.count("\n") // 2])}
+        damage = reference.compare(cut, max_damage=None)["damage"]
+        assert {entry.get("file") for entry in damage if entry["kind"] == "lost"} == {name}
+        assert_located(damage, seed, cut)
+
+
+@pytest.mark.parametrize("padded", ["a", "b"])
+@pytest.mark.parametrize("layout", ["copies", "halves"])
+def test_among_several_files_each_record_has_its_own(subject, layout, padded):
+    """Blank lines push one file's records past the end of the other, so a record with the wrong file shows."""
+    files = {}
+    for name, text in subject.seed.items():
+        starts = [start for file, start, _ in subject.spans(subject.contract["record"]) if file == name] or [0]
+        middle = starts[len(starts) // 2]
+        parts = (text, text) if layout == "copies" else (text[:middle], text[middle:])
+        for folder, part in zip("ab", parts, strict=True):
+            files[f"{folder}/{name}"] = "\n" * (text.count("\n") + 1) + part if folder == padded else part
+    reference = Reference(subject.domain, files, subject.metadata)
+    for document in (
+        reference.seed,
+        reference.comparison(files).candidate,
+        subject.reference.comparison(files).candidate,
+    ):
+        for record in (record for records in document.lists.values() for record in records if record.line):
+            assert record.file in files, record
+            assert record.line <= files[record.file].count("\n") + 1, record
+
+
+class WatchedMetadata(UserDict):
+    def __init__(self, metadata):
+        self.data, self.asked = metadata, set()
+
+    def __getitem__(self, key):
+        self.asked.add(key)
+        return self.data[key]
+
+    def __contains__(self, key):
+        self.asked.add(key)
+        return key in self.data
+
+
+class FixedJudge:
+    def ask(self, prompt, usable):
+        return {"test1": 3}
+
+
+def test_no_metadata_is_read_beyond_the_settings(subject):
+    metadata = WatchedMetadata(subject.metadata)
+    candidate = subject.replaced(subject.spans(subject.contract["record"])[:1])
+    Reference(subject.domain, subject.seed, metadata).compare(candidate)
+    if subject.domain.examiner:
+        exam = Exam(subject.seed, candidate, "basic_state", metadata, {}, FixedJudge())
+        subject.domain.examiner.check(exam)
+        subject.domain.examiner.grade(exam)
+    assert metadata.asked <= {*subject.domain.settings, "start_state"}
