@@ -76,11 +76,15 @@ def _example(domain: Domain, environment: Environment) -> list[str]:
     tries = (reference.compare(worn(environment.seed, seed), max_damage=_ENTRIES) for seed in range(5))
     # The try that shows the most kinds of damage, and of those the lightest.
     evaluation = max(tries, key=lambda found: (len({entry["kind"] for entry in found["damage"]}), found["fidelity"]))
-    return list(summary_lines(evaluation))
+    return list(summary_lines(evaluation, several_files=len(environment.seed) > 1))
 
 
 def _block(lines: list[str]) -> str:
-    return write_files({"text": "".join(line[:_WIDTH].rstrip() + "…" * (len(line) > _WIDTH) + "\n" for line in lines)})
+    return write_files({"text": "".join(f"{_clipped(line)}\n" for line in lines)})
+
+
+def _clipped(line: str) -> str:
+    return line[:_WIDTH].rstrip() + ("…" if len(line) > _WIDTH else "")
 
 
 def _text(text: str) -> str:

@@ -10,7 +10,7 @@ import docrelay
 from docrelay.core.errors import Unscorable
 from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
-from docrelay.scoring.long_text import IndexedMatcher
+from docrelay.scoring.indexed_matcher import IndexedMatcher
 from docrelay.scoring.reference import MAX_DAMAGE, Reference
 
 
@@ -31,6 +31,7 @@ def test_each_kind_of_damage_and_the_measures_worked_out():
     found = compare(
         ["anvil", "bellows", "chisel", "drift", "forge"], ["forge", "anvil", "bellowz", "drift", "mm", "qq"]
     )
+    assert {entry.pop("file") for entry in found["damage"]} == {"a.txt"}
     assert found["damage"] == [
         {
             "kind": "changed",

@@ -43,9 +43,13 @@ def run(options: argparse.Namespace) -> int:
             name = max(ours, theirs, key=lambda name: fits(name, get_domain(domain).typical))
             seed, candidate = {name: seed[ours]}, {name: candidate[theirs]}
     evaluation = compare(domain, seed, candidate)
+    if not options.seed.is_dir():  # The two may have been compared under one name.
+        for entry in evaluation["damage"]:
+            entry["file"] = theirs if entry["kind"] == "invented" else ours
     if options.format == "json":
         print(json.dumps({"domain": domain} | evaluation, indent=1))
     else:
         guessed = " (the name suggests no format; --domain chooses one)" * (domain == FALLBACK and not options.domain)
-        print("\n".join(map(printable, [*summary_lines(evaluation), f"Read as {domain}{guessed}."])))
+        lines = summary_lines(evaluation, several_files=len({*seed, *candidate}) > 1 and options.seed.is_dir())
+        print("\n".join(map(printable, [*lines, f"Read as {domain}{guessed}."])))
     return int(evaluation["fidelity"] < options.min_fidelity)

@@ -8,7 +8,10 @@ from docrelay.core.files import Files
 from docrelay.scoring.records import Document
 
 Metadata = Mapping[str, Any]
+"""An environment's metadata. A domain reads only the keys that its `settings` name."""
 Components = dict[str, float]
+"""What a formula returns: `score`, and the named parts that it was made from."""
+
 # Raised when a change to the shared kit can move the scores of all domains. For one domain, see `Domain.version`.
 KIT_VERSION = 1
 
@@ -18,6 +21,8 @@ class ParseError(Exception):
 
 
 class Judge(Protocol):
+    """A model that an `Examiner` can ask for a verdict."""
+
     def ask(self, prompt: str, usable: Callable[[dict[str, Any]], bool]) -> dict[str, Any]:
         """A `usable` JSON answer from the judge model, or `Outage`. Each is paid for once and kept with the results."""
 
@@ -54,6 +59,8 @@ class Domain:
 
     `parse` fills the document from the files that `reads` matches (lower-case wildcards on the base name). They
     come in name order, with lower-case extensions, `\\n` line ends, composed accents and no byte-order mark.
+    Loop over them with `document.each_file(files)`, so that each record knows its file.
+    `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
     `formula` returns `score` and its components; with none, fidelity is the score.
     `typical` are the file names that suggest this domain.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.

@@ -23,6 +23,8 @@ BLOCK = 1_000
 
 @dataclass(frozen=True)
 class Pairing(Generic[Item]):
+    """The seed's items with their partners, and those left over on each side. Iterating gives the pairs."""
+
     pairs: list[tuple[Item, Item]]
     lost: list[Item]
     invented: list[Item]
@@ -40,6 +42,7 @@ class Pairing(Generic[Item]):
 
     @property
     def jaccard(self) -> float:
+        """Pairs over pairs, lost and invented items; 1 when there is none of any."""
         return divide(len(self.pairs), len(self.pairs) + len(self.lost) + len(self.invented))
 
     def mean(self, similarity: Callable[[Item, Item], float]) -> float:
@@ -48,7 +51,7 @@ class Pairing(Generic[Item]):
 
 
 def by_key(seed: Iterable[Item], candidate: Iterable[Item], key: Callable[[Item], Hashable]) -> Pairing[Item]:
-    """Of several items with one key the last counts, as in the published evaluators."""
+    """Pair the items with equal keys. Of several items with one key the last counts, as published."""
     ours, theirs = {key(item): item for item in seed}, {key(item): item for item in candidate}
     return Pairing(
         [(item, theirs[name]) for name, item in ours.items() if name in theirs],
@@ -58,6 +61,7 @@ def by_key(seed: Iterable[Item], candidate: Iterable[Item], key: Callable[[Item]
 
 
 def by_position(seed: Sequence[Item], candidate: Sequence[Item]) -> Pairing[Item]:
+    """Pair the first with the first, and so on."""
     return _pairing(seed, candidate, [(place, place) for place in range(min(len(seed), len(candidate)))])
 
 
@@ -103,6 +107,7 @@ def each_pair(similarity: Callable[[Item, Item], float]) -> Callable[[Sequence[I
 
 
 def text_matrix(seed: Sequence[str], candidate: Sequence[str]) -> NDArray[float64]:
+    """The `indel` similarity of each seed text (rows) to each candidate text (columns)."""
     import numpy as np
     from rapidfuzz.distance import Indel
     from rapidfuzz.process import cdist
@@ -119,6 +124,7 @@ def equal_places(seed: Iterable[tuple[int, Hashable]], candidate: Iterable[tuple
 
 
 def unpaired(places: Places, seed_size: int, candidate_size: int) -> tuple[list[int], list[int]]:
+    """The indices that are in no pair: the seed's, and the candidate's."""
     ours, theirs = {place for place, _ in places}, {place for _, place in places}
     return [n for n in range(seed_size) if n not in ours], [n for n in range(candidate_size) if n not in theirs]
 

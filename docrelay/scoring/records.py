@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-from docrelay.scoring.text import squeeze
+from docrelay.scoring.normalising import squeeze
 
 View = TypeVar("View")
 Content = TypeVar("Content")
@@ -91,12 +91,14 @@ class Document:
 
     def comment(self, text: str, line: int | None = None) -> None:
         """Keep a comment, to be compared as text. A blank one is left out."""
-        if text := squeeze(text):
+        text = squeeze(text)
+        if text:
             self.add(COMMENT, "", {"text": text}, line)
 
     def unread(self, text: str, line: int | None = None) -> None:
         """Keep what the parser does not understand, to be compared as text."""
-        if text := squeeze(text):
+        text = squeeze(text)
+        if text:
             self.add(UNREAD, "", {"text": text}, line)
 
     def problem(self, what: str, line: int | None = None, *, file: str | None = None, place: str = "") -> None:

@@ -6,7 +6,7 @@ from math import fsum
 
 from rapidfuzz.distance import Indel
 
-from docrelay.scoring.long_text import IndexedMatcher
+from docrelay.scoring.indexed_matcher import IndexedMatcher
 
 # difflib can be quadratic. It is kept for anything as long as a released seed, where the published score needs it.
 LONGEST_FOR_DIFFLIB = 100_000
@@ -19,6 +19,7 @@ def divide(part: float, whole: float, empty: float = 1.0) -> float:
 
 
 def mean(values: Iterable[float], empty: float = 1.0) -> float:
+    """The arithmetic mean, or `empty` when there is no value."""
     listed = list(values)
     return divide(fsum(listed), len(listed), empty)
 
@@ -30,6 +31,7 @@ def weighted(**parts: tuple[float, float]) -> dict[str, float]:
 
 
 def exact(seed: object, candidate: object) -> float:
+    """1 if the two are equal, else 0."""
     return float(seed == candidate)
 
 

@@ -13,7 +13,7 @@ from docrelay.scoring.records import Record
 from docrelay.scoring.similarity import as_numbers
 
 # Records that share less than this are one lost and one invented, not one changed.
-KINSHIP = 0.5
+MIN_SIMILARITY = 0.5
 _CHARACTERS_A_BLOCK = 150_000
 _CHARACTERS_A_RECORD = 2_000
 _CELLS_FOR_LCS = 100_000_000
@@ -21,7 +21,7 @@ _CELLS_FOR_LCS = 100_000_000
 
 @dataclass(frozen=True)
 class Trace:
-    """Places in one list of the seed and the candidate. A record can be both changed and moved."""
+    """Indices in one list of the seed and the candidate. A record can be both changed and moved."""
 
     changed: Places
     moved: Places
@@ -30,18 +30,20 @@ class Trace:
 
     @property
     def harmed(self) -> int:
+        """How many of the seed's records are not intact."""
         return len(self.lost) + len({*self.changed, *self.moved})
 
 
 def trace(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> Trace:
+    """Pair identical records, then those with the same unique key, then those with similar content."""
     ours, theirs = as_numbers((record.identity for record in seed), (record.identity for record in candidate))
     if ours == theirs:
         return Trace([], [], [], [])
     same = _aligned(ours, theirs) if ordered else []
     rows, columns = unpaired(same, len(seed), len(candidate))
     same += equal_places(((n, ours[n]) for n in rows), ((n, theirs[n]) for n in columns))
-    changed = _namesakes(seed, candidate, *unpaired(same, len(seed), len(candidate)))
-    changed += _kin(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
+    changed = _by_unique_key(seed, candidate, *unpaired(same, len(seed), len(candidate)))
+    changed += _by_similarity(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
     moved = _out_of_order(sorted(same + changed)) if ordered else []
     return Trace(sorted(changed), moved, *unpaired(same + changed, len(seed), len(candidate)))
 
@@ -55,16 +57,17 @@ def _aligned(ours: list[int], theirs: list[int]) -> Places:
     return [(block.a + n, block.b + n) for block in edits.as_matching_blocks() for n in range(block.size)]
 
 
-def _namesakes(seed: Sequence[Record], candidate: Sequence[Record], rows: list[int], columns: list[int]) -> Places:
+def _by_unique_key(seed: Sequence[Record], candidate: Sequence[Record], rows: list[int], columns: list[int]) -> Places:
     """A key that stands once on each side is an identifier, however much else changed."""
     ours, theirs = Counter(record.key for record in seed), Counter(record.key for record in candidate)
+    unique = {key for key, count in ours.items() if key and count == theirs[key] == 1}
     return equal_places(
-        ((n, key) for n in rows if (key := seed[n].key) and ours[key] == theirs[key] == 1),
+        ((n, seed[n].key) for n in rows if seed[n].key in unique),
         ((n, candidate[n].key) for n in columns),
     )
 
 
-def _kin(seed: Sequence[Record], candidate: Sequence[Record], rows: list[int], columns: list[int]) -> Places:
+def _by_similarity(seed: Sequence[Record], candidate: Sequence[Record], rows: list[int], columns: list[int]) -> Places:
     ours, theirs = {n: _content(seed[n]) for n in rows}, {n: _content(candidate[n]) for n in columns}
     size = sqrt(sum(map(len, ours.values())) * sum(map(len, theirs.values())))
     return [
@@ -86,7 +89,7 @@ def _closest_first(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, in
     matrix = text_matrix(ours, theirs)
     rows, columns = np.arange(len(ours)), np.arange(len(theirs))
     distance = np.abs(np.subtract.outer(rows / len(ours), columns / len(theirs)))
-    matrix = np.where(matrix >= KINSHIP, matrix - distance / 100, 0)  # Between equals, the nearer one.
+    matrix = np.where(matrix >= MIN_SIMILARITY, matrix - distance / 100, 0)  # Between equals, the nearer one.
     while matrix.any():
         best = matrix.argmax(axis=1)
         open_rows, open_columns = matrix.max(axis=1) > 0, matrix.max(axis=0) > 0

@@ -12,6 +12,8 @@ _ENTRIES_A_CHARACTER = 4
 
 
 class IndexedMatcher(SequenceMatcher[str]):
+    """A `SequenceMatcher` for two strings, with the same results."""
+
     a: str
     b: str
     b2j: dict[str, list[int]]  # The places of each rare character of `b`.
@@ -28,13 +30,14 @@ class IndexedMatcher(SequenceMatcher[str]):
         starts = sorted(j for places in rare.values() for j in places)
         while level:
             levels.append(level)
-            if (room := room - len(level) - len(starts)) < 0:
+            room -= len(level) + len(starts)
+            if room < 0:
                 return None  # Nearly all characters are rare, as in Chinese, and there difflib is quick enough.
             size, runs = len(levels) + 1, defaultdict(list)
             starts = [j for j in starts if b[j + size - 1 : j + size] in rare]
             for j in starts:
                 runs[b[j : j + size]].append(j)
-            level = [(i, runs[run]) for i, _ in level if (run := a[i : i + size]) in runs]
+            level = [(i, runs[a[i : i + size]]) for i, _ in level if a[i : i + size] in runs]
         return levels
 
     def find_longest_match(self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None) -> Match:
@@ -54,6 +57,7 @@ class IndexedMatcher(SequenceMatcher[str]):
             level = levels[size - 1]
             for place in range(bisect_left(level, (alo,)), bisect_left(level, (ahi - size + 1,))):
                 i, starts = level[place]
-                if (first := bisect_left(starts, blo)) < len(starts) and starts[first] + size <= bhi:
+                first = bisect_left(starts, blo)
+                if first < len(starts) and starts[first] + size <= bhi:
                     return Match(i, starts[first], size)
         return Match(alo, blo, 0)

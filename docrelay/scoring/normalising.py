@@ -21,7 +21,8 @@ def numbered(text: str) -> Iterator[tuple[int, str]]:
 
 def number(text: str | None) -> float | None:
     """The finite decimal number that `text` spells, if it spells one."""
-    if text is None or not _NUMBER.fullmatch(text := text.strip()):
+    text = (text or "").strip()
+    if not _NUMBER.fullmatch(text):
         return None
     value = float(text)
     return value if math.isfinite(value) else None
@@ -37,6 +38,6 @@ def plain_number(text: str) -> str:
 
 
 def distinct(name: str, seen: Counter[str]) -> str:
-    """The name, numbered from its second use on, so that namesakes can be told apart."""
+    """The name, numbered from its second use on, so that things of the same name can be told apart."""
     seen[name] += 1
     return name if seen[name] == 1 else f"{name} ({seen[name]})"
