@@ -1,6 +1,6 @@
-"""The registry. A domain is a module `CATEGORY/NAME.py` that defines `DOMAIN`, imported on first use.
+"""The registry. A domain is a module `CATEGORY/NAME.py` or a package `CATEGORY/NAME/` that defines `DOMAIN`.
 
-Another package supplies one through the entry point group `docrelay.domains`.
+It is imported on first use. Another package supplies one through the entry point group `docrelay.domains`.
 """
 
 from __future__ import annotations
@@ -20,7 +20,10 @@ __all__ = ["CATEGORIES", "DOMAIN_NAMES", "category_of", "get_domain"]
 
 CATEGORIES = ("code", "science", "creative", "records", "everyday", "general")
 _BUILT_IN = {
-    path.stem: category for category in CATEGORIES for path in (Path(__file__).parent / category).glob("[!_]*.py")
+    path.stem: category
+    for category in CATEGORIES
+    for path in (Path(__file__).parent / category).glob("[!_.]*")
+    if path.suffix == ".py" or (path / "__init__.py").is_file()
 }
 _SUPPLIED = {entry.name: entry for entry in entry_points(group="docrelay.domains")}
 DOMAIN_NAMES = sorted(_BUILT_IN | _SUPPLIED)

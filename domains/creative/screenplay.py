@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from docrelay.scoring import Components, Document, Domain, Files, jaccard, numbered, ratio, squeeze, weighted
-from domains.creative._piecewise import piecewise_ratio
+from domains.readers.piecewise import piecewise_ratio
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _HEADING = re.compile(r"#+ ?(CHARACTERS|SCENE|DIALOGUE)\b ?:? ?(.*)", re.IGNORECASE)

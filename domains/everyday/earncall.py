@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docrelay.scoring import Components, Document, Domain, Files, Record, divide, mean, ratio, weighted
-from domains.everyday._plain_text import is_rule, plain, unbulleted
+from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
 
 # A name, and perhaps a role or firm after a comma, dash or bracket.

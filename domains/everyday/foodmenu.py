@@ -21,8 +21,8 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
-from domains.everyday._matrices import on_values
-from domains.everyday._plain_text import is_rule, plain, unbulleted
+from domains.readers.matrices import on_values
+from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
 from domains.readers.renames import renames
 

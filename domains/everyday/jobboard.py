@@ -23,8 +23,8 @@ from docrelay.scoring import (
     proportion,
     ratio,
 )
-from domains.everyday._matrices import on_values
-from domains.everyday._plain_text import is_rule, plain, unbulleted
+from domains.readers.matrices import on_values
+from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
 
 _OPENING = re.compile(r"(?:\W{0,8}|\d{1,4}[.)] |(?:Job|Listing|Job ID|ID):? )\[?(JOB-\d++)[\])]?[ :|–—-]*(.*)")

@@ -6,8 +6,8 @@ from docrelay import sandbox
 from docrelay.core.errors import Unscorable
 from docrelay.dataset.loading import load_dataset
 from docrelay.scoring import Exam
-from domains.code._testing import examiner
-from domains.code._testing.examiner import check, grade
+from domains.code.python import examiner
+from domains.code.python.examiner import check, grade
 from tests.domains.helpers import damage
 
 SEED = '''import math, os

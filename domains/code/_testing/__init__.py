@@ -1,1 +1,0 @@
-"""Running an environment's own tests. `runner` and `utils_eval` are copied into the sandbox, and run only there."""

@@ -1,0 +1,120 @@
+"""MySQL table definitions."""
+
+import re
+from typing import NamedTuple
+
+from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, jaccard, weighted
+from domains.code.dbschema.mysql import Column, Key, Script, Table
+from domains.readers.parts import Part, add_part, follow_owners
+
+_TYPE_CLASSES = {
+    "integer": re.compile(r"(?:tiny|small|medium|big)?int\b"),
+    "text": re.compile(r"(?:(?:var)?char|(?:tiny|medium|long)?text|enum|set|json)\b"),
+    "real": re.compile(r"(?:float|double|real)\b(?!\()"),
+    "blob": re.compile(r"(?:(?:tiny|medium|long)?blob|binary)\b"),
+    "timestamp": re.compile(r"timestamp\b"),
+    "datetime": re.compile(r"datetime\b"),
+}
+_COSTS = (0.20, 0.15, 0.06, 0.02)
+_KEY_NAMES = {"primary": "primary key", "unique": "unique key", "foreign": "foreign key"}
+
+
+class Traits(NamedTuple):
+    type: str
+    primary: bool
+    required: bool
+    has_default: bool
+
+
+class Shape(NamedTuple):
+    """A table as SQLite's catalogue shows it."""
+
+    name: str
+    columns: dict[str, Traits]
+    indexes: set[frozenset[str]]
+    primary: frozenset[str]
+
+
+def parse(files: Files, document: Document) -> None:
+    script = Script(document)
+    for _, text in document.each_file(files):
+        script.read(text)
+    document.extra["tables"] = list(script.standing.values())
+    for name, (words, line, file) in script.drops.items():
+        document.add("statement", "", {"text": f"{words} {name}"}, line, file=file)
+    for table in script.tables:
+        document.add("table", table.name, table.options, table.line, file=table.file)
+        for column in table.columns:
+            add_part(document, "column", Part(table.name, column.name), column.fields, column.line, file=column.file)
+        for key in table.keys:
+            fields = {"kind": _KEY_NAMES.get(key.kind, key.kind), "on": key.definition}
+            add_part(document, "key", Part(table.name, _key_name(key)), fields, key.line, file=key.file)
+
+
+def _key_name(key: Key) -> str:
+    """MySQL calls every primary key PRIMARY, and an unnamed index after its first column."""
+    if key.kind == "primary":
+        return "PRIMARY"
+    return key.name if key.name or key.kind == "check" else key.columns[0]
+
+
+def _traits(column: Column, primary: frozenset[str]) -> Traits:
+    written = column.fields.get("type", "").removesuffix(" unsigned")
+    kind = next((name for name, pattern in _TYPE_CLASSES.items() if pattern.match(written)), written)
+    return Traits(kind, column.name.lower() in primary, "not null" in column.fields, column.has_default)
+
+
+def _shape(table: Table) -> Shape:
+    primary = frozenset(name for key in table.keys if key.kind == "primary" for name in key.columns)
+    columns = {column.name.lower(): _traits(column, primary) for column in table.columns}
+    indexes = {frozenset(key.columns) for key in table.keys if key.kind == "unique" or key.separate}
+    if primary and [traits.type for traits in columns.values() if traits.primary] != ["integer"]:
+        indexes.add(primary)
+    return Shape(table.name.lower(), columns, indexes, primary)
+
+
+def _shapes(document: Document) -> list[Shape]:
+    return list(map(_shape, document.extra["tables"]))
+
+
+def _columns(a: Shape, b: Shape) -> float:
+    columns = by_key(a.columns.items(), b.columns.items(), lambda column: column[0])
+    costs = (
+        cost for (_, x), (_, y) in columns for cost, ours, theirs in zip(_COSTS, x, y, strict=True) if ours != theirs
+    )
+    return divide(len(columns) - sum(costs), len(a.columns) + 0.3 * len(columns.invented))
+
+
+def formula(seed: Document, candidate: Document) -> Components:
+    tables = by_key(seed.view(_shapes), _shapes(candidate), lambda table: table.name)
+    return weighted(
+        table_presence_score=(0.25, tables.jaccard),
+        column_score=(0.40, tables.mean(_columns)),
+        index_score=(0.20, tables.mean(lambda a, b: jaccard(a.indexes, b.indexes))),
+        pk_score=(0.15, tables.mean(lambda a, b: a.primary == b.primary)),
+    )
+
+
+DOMAIN = Domain(
+    title="MySQL schema",
+    about="Table definitions in MySQL's dialect of SQL: columns, keys, constraints and options.",
+    reads=("*.sql",),
+    typical=("*.sql",),
+    lists={
+        "table": "its name and options, and whether it is dropped first",
+        "column": "its table, place, exact type, default, collation, comment and other clauses",
+        "key": "an index, foreign key or check, whether it is written in its table or added afterwards",
+        "row": "the table and values of an inserted row",
+        "statement": "the text of any other statement, letter case outside strings aside",
+    },
+    ordered=("column", "statement"),
+    parse=parse,
+    reconcile=follow_owners,
+    formula=formula,
+    scored_by="0.25 tables kept + 0.40 columns + 0.20 unique and stand-alone indexes + 0.15 primary keys.",
+    departures=(
+        "The script is read, not run in SQLite, so a slip or a clause that SQLite lacks does not lose a table.",
+        "`UNIQUE INDEX` counts like its synonym `UNIQUE KEY`.",
+        "`ALTER TABLE` takes effect when it only adds keys or last columns. Any other is compared as text.",
+    ),
+)

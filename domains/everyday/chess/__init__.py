@@ -1,0 +1,213 @@
+"""Chess games in PGN."""
+
+import re
+from dataclasses import dataclass, field
+
+from docrelay.core.limits import MAX_DEPTH
+from docrelay.scoring import (
+    Components,
+    Document,
+    Domain,
+    Files,
+    ParseError,
+    Record,
+    divide,
+    exact,
+    mean,
+    number,
+    plain_number,
+    ratio,
+    squeeze,
+    weighted,
+)
+from domains.everyday.chess.chessboard import START, Board, play, set_up
+
+_TOKEN = re.compile(
+    r"""\[\ *(?P<tag>\w+)\s+"(?P<value>[^\n]{0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
+    | (?P<result>1-0|0-1|1/2-1/2|½-½|\*) | (?P<castling>[O0]-[O0](?:-[O0])?)[+\#]?
+    | \d+\.+ | \d{1,3}(?=\ +[KQRBNOa-h][a-h1-8x-]) | \.+ | … | e\.p\.
+    | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|--|Z0)(?:=?(?P<promotion>[QRBNqrbn]))?(?:\+\+?(?![-=/])|\#)?(?!\w)
+    | (?P<glyph>\$\d+|[!?]{1,2}|\+/?-|-/?\+|\+/?=|=/?\+|[=∞⩲⩱±∓]) | (?P<bracket>[()])
+    | (?P<other>^\[\w+\ [^]\n]{0,200}\]? | [^\s(){]+)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_COMMAND = re.compile(r"\[%(\w+)\s++([^\][]*)\]")
+_GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!", "$10": "=", "$13": "∞"}
+_GLYPHS |= {"$14": "⩲", "+=": "⩲", "+/=": "⩲", "$15": "⩱", "=+": "⩱", "=/+": "⩱"}
+_GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "$19": "-+"}
+_UNKNOWN = ("?", "????.??.??")  # What programs write for a tag that was left out.
+_FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
+_ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
+_SCORED_TAGS = (*_ROSTER, "WhiteElo", "BlackElo", "ECO", "Opening", "UTCDate")
+
+
+@dataclass
+class Line:
+    """The main line or a variation. It has no board after an illegal move."""
+
+    board: Board | None
+    count: int
+    last: Record | None = None
+    before_last: Board | None = None
+
+
+@dataclass
+class Game:
+    tags: dict[str, str] = field(default_factory=dict)
+    tag_lines: list[tuple[str, int, str, str | None]] = field(default_factory=list)
+    plies: list[Record] = field(default_factory=list)  # The main line, as far as it is legal.
+    lines: list[Line] = field(default_factory=list)  # The main line, then each variation that is open.
+    notes: dict[tuple[Record, str], list[str]] = field(default_factory=dict)
+    result: str = ""
+
+    def note(self, ply: Record, name: str, text: str) -> None:
+        if text:
+            self.notes.setdefault((ply, name), []).append(text)
+
+
+def parse(files: Files, document: Document) -> None:
+    games = document.extra["games"] = [Game()]
+    for _, text in document.each_file(files):
+        line, place = 1, 0
+        for token in _TOKEN.finditer(text):
+            if token.lastgroup:
+                line, place = line + text.count("\n", place, token.start()), token.start()
+                if (token["tag"] and games[-1].lines) or (games[-1].result and (token["tag"] or token["move"])):
+                    games.append(Game())
+                _read(document, games[-1], token, line)
+    for game in games:
+        _finish(document, game)
+
+
+def _read(document: Document, game: Game, token: re.Match[str], line: int) -> None:
+    last = game.lines[-1].last if game.lines else None
+    if token["tag"]:
+        game.tags[token["tag"]] = squeeze(token["value"])
+        game.tag_lines.append((token["tag"], line, squeeze(token["value"]), document.file))
+    elif token["castling"]:
+        _add_ply(document, game, token["castling"].replace("0", "O"), line)
+    elif token["move"]:
+        promotion = f"={token['promotion'].upper()}" if token["promotion"] else ""
+        _add_ply(document, game, token["move"].replace("Z0", "--") + promotion, line)
+    elif token["glyph"] and last:
+        game.note(last, "glyph", _GLYPHS.get(token["glyph"], token["glyph"]))
+    elif token.lastgroup in ("comment", "remark"):
+        _add_comment(document, game, last, token[token.lastgroup], line)
+        if token.lastgroup == "comment" and not token[0].endswith("}"):
+            document.problem("a comment is not closed", line)
+    elif token["bracket"] == "(" and last:
+        if len(game.lines) > MAX_DEPTH:
+            raise ParseError(f"line {line}: nested deeper than the limit of {MAX_DEPTH}")
+        start = document.add("ply", "(", line=line, label=f"variation on {last.label}")
+        game.lines.append(Line(game.lines[-1].before_last, game.lines[-1].count - 1, start))
+    elif token["bracket"] == ")" and len(game.lines) > 1:
+        game.lines.pop()
+    elif token["result"]:
+        result = token["result"].replace("½", "1/2")
+        document.add("result", "of the game", {"score": result}, line)
+        game.result = result if len(game.lines) < 2 else ""
+    else:
+        document.unread(token[0], line)
+
+
+def _add_ply(document: Document, game: Game, text: str, line: int) -> None:
+    if not game.lines:
+        fen = game.tags.get("FEN") or START
+        game.lines.append(Line(set_up(fen), _plies_before(fen)))
+    current, depth = game.lines[-1], len(game.lines) - 1
+    played = play(current.board, text) if current.board else None
+    move, black = divmod(current.count, 2)
+    label = f"{move + 1}{'...' if black else '.'} {text}{' in a variation' if depth else ''}"
+    if current.board and not played and game.tags.get("Variant", "").lower() in ("", "standard", "from position"):
+        document.problem(f"{label} is illegal or ambiguous", line)
+    board, squares, notation = played or (None, "", text)
+    ply = document.add("ply", notation, {"depth": str(depth or "")}, line, data=squares, label=label)
+    game.lines[-1] = Line(board, current.count + 1, ply, current.board)
+    if played and not depth:
+        game.plies.append(ply)
+
+
+def _plies_before(fen: str) -> int:
+    turn = _FEN_TURN.match(fen)
+    return 2 * (int(turn[2] or 1) - 1) + (turn[1] == "b") if turn else 0
+
+
+def _add_comment(document: Document, game: Game, ply: Record | None, text: str, line: int) -> None:
+    if ply is None:
+        document.comment(text, line)
+        return
+    for name, value in _COMMAND.findall(text):
+        game.note(ply, f"%{name}", _argument(name, squeeze(value)))
+    game.note(ply, "comment", squeeze(_COMMAND.sub(" ", text)))
+
+
+def _argument(command: str, value: str) -> str:
+    if command in ("clk", "emt"):
+        return ":".join(plain_number(part).zfill(2) for part in value.split(":"))
+    parts = [plain_number(part.strip()).replace("#+", "#") for part in value.split(",")]
+    return ",".join(sorted(parts) if command in ("cal", "csl") else parts)  # Arrows and squares have no order.
+
+
+def _finish(document: Document, game: Game) -> None:
+    """Tags go in name order: their own order is free, yet none can pass to another game unseen."""
+    for name, line, value, file in sorted(game.tag_lines):
+        if value not in _UNKNOWN:
+            document.add("tag", name, {"value": value}, line, file=file)
+    for (ply, name), texts in game.notes.items():
+        ply.fields[name] = " ".join(sorted(texts) if name == "glyph" else texts)
+    if len(game.lines) > 1:
+        last = game.lines[0].last
+        document.problem("a variation is not closed", last.line if last else None, file=last.file if last else None)
+
+
+def _evaluations(plies: list[Record]) -> list[float]:
+    values = (number(ply["%eval"].partition(",")[0]) for ply in plies)
+    return [value for value in values if value is not None]
+
+
+def _annotations(a: list[Record], b: list[Record]) -> float:
+    if not a or not b:
+        return exact(a, b)
+    ours, theirs = _evaluations(a), _evaluations(b)
+    equal = sum(abs(x - y) < 0.01 for x, y in zip(ours, theirs, strict=False))
+    glyphs = ratio(*([frozenset(ply["glyph"].split()) for ply in side] for side in (a, b)))
+    return 0.6 * divide(equal, max(len(ours), len(theirs))) + 0.4 * glyphs
+
+
+def _result(game: Game) -> str:
+    tagged = game.tags.get("Result", "*").replace(" ", "")
+    return game.result if tagged == "*" and game.result else tagged
+
+
+def formula(seed: Document, candidate: Document) -> Components:
+    a, b = seed.extra["games"][0], candidate.extra["games"][0]
+    ours, theirs = _ROSTER | a.tags, _ROSTER | b.tags
+    tags = [name for name in _SCORED_TAGS if name in ours or name in theirs]
+    return weighted(
+        move_sequence_score=(0.70, ratio([ply.data for ply in a.plies], [ply.data for ply in b.plies])),
+        annotation_score=(0.10, _annotations(a.plies, b.plies)),
+        header_score=(0.10, mean(exact(ours.get(name, "").lower(), theirs.get(name, "").lower()) for name in tags)),
+        result_score=(0.10, exact(_result(a), _result(b))),
+    )
+
+
+DOMAIN = Domain(
+    title="Chess games",
+    about="PGN: tag pairs, then moves with glyphs, comments, engine evaluations and variations.",
+    reads=("*.pgn",),
+    typical=("*.pgn",),
+    lists={
+        "ply": "the move with its glyphs, comments, evaluation and clock, in every game and variation; not its number",
+        "tag": "its value, unless that is unknown (`?`), and which game it heads",
+        "result": "the token that ends a game",
+    },
+    ordered=("ply", "tag", "result"),
+    parse=parse,
+    formula=formula,
+    scored_by="For the first game: 0.70 legal main line + 0.10 evaluations and glyphs + 0.10 tags + 0.10 result.",
+    departures=(
+        "A heading before the tags or a blank line among the moves does not end the game.",
+        "An illegal move in a variation does not end the main line.",
+        "The board knows standard chess only: a variant is scored as far as its moves are legal there.",
+    ),
+)
