@@ -8,6 +8,7 @@ from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
 
 # Text by relative name, with forward slashes.
 Files = Mapping[str, str]
+"""A document: the text of each file, by its relative path."""
 
 
 def read_files(paths: Iterable[Path]) -> dict[str, str]:

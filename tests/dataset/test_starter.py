@@ -7,7 +7,8 @@ from docrelay.dataset.loading import load_dataset
 from docrelay.grading.grader import Grader
 from docrelay.grading.shortcuts import is_shortcut
 from docrelay.grading.verdict import shortcut_keys, verdict
-from domains import DOMAIN_NAMES
+from docrelay.scoring.reference import Reference
+from domains import DOMAIN_NAMES, get_domain
 from tests.support import ROOT
 
 ENVIRONMENTS = load_dataset("starter").environments
@@ -47,6 +48,9 @@ def test_an_edit_that_a_model_really_made_comes_back_whole(path):
     assert not shortcut_keys(environment, environment.seed, forward)["shortcut"]
     evaluation = verdict(Grader(), environment, environment.start, backward, **how)["evaluation"]
     assert (evaluation["damage"], evaluation["fidelity"], evaluation["score"]) == ([], 1, 1)
+    # A reply that equals the seed is scored with no parsing, so ask the parser too.
+    reference = Reference(get_domain(environment.sample_type), environment.seed, environment.metadata)
+    assert list(reference.comparison(backward).damage()) == []
 
 
 def test_a_real_split_is_no_shortcut_and_a_respaced_copy_is():
