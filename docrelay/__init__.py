@@ -1,24 +1,46 @@
-"""Measure how much a language model damages the documents delegated to it."""
+"""Measure how much a language model damages the documents delegated to it.
 
+    results = docrelay.run("control-lossy", input_path="starter", domains=["chess"])
+    results.tables()["rs"]
+
+`run` and `dry_run` relay documents through editors, `tables` and `compare_models` read the results, and `compare`
+lists the damage between two documents.
+"""
+
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docrelay.api.compare import compare as compare
+    from docrelay.api.datasets import load_dataset as load_dataset
+    from docrelay.api.run import Results as Results
+    from docrelay.api.run import dry_run as dry_run
+    from docrelay.api.run import run as run
+    from docrelay.api.tables import compare_models as compare_models
     from docrelay.api.tables import tables as tables
     from docrelay.core.errors import InputError as InputError
     from docrelay.core.errors import Outage as Outage
     from docrelay.core.fences import parse_reply as parse_reply
     from docrelay.editors.protocol import EditResult as EditResult
     from docrelay.editors.protocol import Task as Task
+    from docrelay.engine.episode import Progress as Progress
     from docrelay.models.usage import Usage as Usage
+    from docrelay.relay.forecast import Forecast as Forecast
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and a single domain start quickly.
 _PUBLIC = {
-    "compare": "docrelay.api.compare",
+    "run": "docrelay.api.run",
+    "dry_run": "docrelay.api.run",
+    "Results": "docrelay.api.run",
+    "Progress": "docrelay.engine.episode",
+    "Forecast": "docrelay.relay.forecast",
+    "load_dataset": "docrelay.api.datasets",
     "tables": "docrelay.api.tables",
+    "compare_models": "docrelay.api.tables",
+    "compare": "docrelay.api.compare",
     "parse_reply": "docrelay.core.fences",
     "Task": "docrelay.editors.protocol",
     "EditResult": "docrelay.editors.protocol",
@@ -28,8 +50,15 @@ _PUBLIC = {
 }
 __all__ = list(_PUBLIC)
 
+# Notices go wherever the calling program sends its logging, and by default nowhere.
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
 
 def __getattr__(name: str) -> Any:
     if name not in _PUBLIC:
         raise AttributeError(f"module 'docrelay' has no attribute {name!r}")
     return getattr(import_module(_PUBLIC[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

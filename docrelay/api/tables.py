@@ -8,6 +8,7 @@ import pandas as pd
 from docrelay.core.errors import InputError
 from docrelay.dataset.loading import load_dataset
 from docrelay.dataset.registry import category_of
+from docrelay.report.paired import paired_tables
 from docrelay.report.runs import load_runs
 from docrelay.report.study import Study
 from docrelay.report.tables import build_tables, frames, steps_table
@@ -20,6 +21,17 @@ def tables(*folders: str | Path, input_path: str | Path | None = None, k: int | 
     """
     study = open_study(folders, input_path, k)
     return frames([*build_tables(study), steps_table(study)])
+
+
+def compare_models(
+    folders: str | Path | Iterable[str | Path], first: str, second: str, *, k: int | None = None
+) -> dict[str, pd.DataFrame]:
+    """RS@k of `first` minus that of `second`, paired relay by relay: the tables `overall` and `domains`.
+
+    This is `docrelay compare`. `folders` is a results folder, or several.
+    """
+    study = open_study([folders] if isinstance(folders, str | Path) else folders, None, k)
+    return frames(paired_tables(study, first, second))
 
 
 def open_study(

@@ -1,15 +1,12 @@
 """The `docrelay` command. Each subcommand is a module with `add_arguments` and `run`, imported when chosen."""
 
 import argparse
-import atexit
-import gc
-import io
-import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from docrelay import __version__
+from docrelay.cli.process import as_a_command
 from docrelay.core.errors import InputError, Outage
 
 COMMANDS = {
@@ -52,15 +49,10 @@ def run_command(command: str, arguments: Sequence[str] | None = None, prog: str 
     module = import_module(f"{__name__}.{command}")
     parser = argparse.ArgumentParser(prog=prog, description=module.__doc__)
     module.add_arguments(parser)
-    options = parser.parse_args(arguments)
-    # Most of what a command allocates lives to its end, so sweeping often, or on the way out, only costs time.
-    gc.set_threshold(20_000, 20, 20)
-    atexit.register(gc.freeze)
-    logging.basicConfig(format="%(message)s")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Documents hold more than a console may be able to show.
+    flags = parser.parse_args(arguments)
     try:
-        return int(module.run(options))
+        with as_a_command():
+            return int(module.run(flags))
     except BrokenPipeError:
         return 1
     except (InputError, OSError) as error:

@@ -16,20 +16,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, metavar="FILE")
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     import pandas as pd
 
     from docrelay.api.tables import open_study
     from docrelay.report.formats import as_csv, as_json, for_people
     from docrelay.report.paired import paired_tables
 
-    tables = paired_tables(open_study(options.folders, None, options.k), options.first, options.second)
-    if options.format == "json":
-        text = as_json(tables, A=options.first, B=options.second)
-    elif options.format == "csv":
+    tables = paired_tables(open_study(flags.folders, None, flags.k), flags.first, flags.second)
+    if flags.format == "json":
+        text = as_json(tables, A=flags.first, B=flags.second)
+    elif flags.format == "csv":
         rows = pd.concat([tables[0].frame.assign(domain="(all)"), tables[1].frame])[tables[1].frame.columns]
-        text = as_csv(rows.assign(model_A=options.first, model_B=options.second))
+        text = as_csv(rows.assign(model_A=flags.first, model_B=flags.second))
     else:
-        text = for_people(tables, options.format)
-    emit(text, options.output)
+        text = for_people(tables, flags.format)
+    emit(text, flags.output)
     return 0

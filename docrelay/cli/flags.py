@@ -1,26 +1,63 @@
-"""Flags that several commands share. Nothing heavy is imported here, so `--help` is quick."""
+"""Flags that several commands share. Their defaults and bounds are those of the options that they fill.
+
+Nothing heavy is imported here, so `--help` is quick.
+"""
 
 import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_SCORE_TIMEOUT, DEFAULT_TIMEOUT
+from docrelay.engine.options import DatasetOptions, Options, SelectionOptions, ServiceOptions
+from docrelay.relay.options import RelayOptions
 
 Number = TypeVar("Number", int, float)
+SomeOptions = TypeVar("SomeOptions", bound=Options)
+
+
+def options_from(flags: argparse.Namespace, kind: type[SomeOptions], **others: object) -> SomeOptions:
+    """What a command has no flag for keeps its default."""
+    given = {name: value for name, value in vars(flags).items() if name in kind.names()}
+    return kind.checked(**(given | others))
+
+
+def dataset_from(flags: argparse.Namespace) -> DatasetOptions | None:
+    """For the commands that use the environments stored with the results, unless they are given others."""
+    return options_from(flags, DatasetOptions) if flags.input_path else None
 
 
 def at_least(kind: Callable[[str], Number], lowest: float) -> Callable[[str], Number]:
+    """The type of a flag that fills no option."""
+
     def number(text: str) -> Number:
-        if not lowest <= (value := kind(text)) < math.inf:
+        value = kind(text)
+        if not lowest <= value < math.inf:
             raise argparse.ArgumentTypeError(f"must be at least {lowest}, not {text}")
         return value
 
     return number
 
 
-def add_dataset_flags(parser: argparse.ArgumentParser, default: str | None = "huggingface") -> None:
+def option_flags(parser: argparse.ArgumentParser, kind: type[Options], title: str = "") -> Callable[..., None]:
+    """A function that adds a flag, under `title`, with the default of the option of the same name."""
+    group = parser.add_argument_group(title) if title else parser
+
+    def add(flag: str, *aliases: str, help: str, **settings: Any) -> None:
+        default = getattr(kind, flag.removeprefix("--"))
+        if isinstance(default, tuple):
+            default = list(default)
+            settings["nargs"] = "+"
+        if default is False:
+            settings["action"] = "store_true"
+        elif default not in (None, []):
+            help += f" (default: {_shown(default)})"
+        group.add_argument(flag, *aliases, help=help, **({"default": default} | settings))
+
+    return add
+
+
+def add_dataset_flags(parser: argparse.ArgumentParser, default: str | Path | None = DatasetOptions.input_path) -> None:
     add = parser.add_argument_group("dataset").add_argument
     sources = "a samples folder, a .jsonl file, huggingface or starter"
     add("--input_path", default=default, metavar="P", help=f"{sources} (default: {default or 'the one stored'})")
@@ -28,68 +65,83 @@ def add_dataset_flags(parser: argparse.ArgumentParser, default: str | None = "hu
 
 
 def add_selection_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("what to run").add_argument
-    add("--domains", "--domain", nargs="+", metavar="NAME", help="only these domains")
-    add("--skip_domains", nargs="+", default=[], metavar="NAME", help="all but these domains")
-    add("--sample_id", nargs="+", metavar="ID", help="only these environments")
-    add("--skip_edits", nargs="+", default=[], metavar="EDIT", help="leave out edits: STATE_ID or SAMPLE_ID:STATE_ID")
-    add("--licenses", nargs="+", metavar="NAME", help="only documents under these licences; wildcards work")
-    add("--skip_distractor", action="store_true", help="show no distractor files")
-    add("--seed", type=int, default=0, help="fixes the order of edits and files (default: 0)")
+    add = option_flags(parser, SelectionOptions, "what to run")
+    add("--domains", "--domain", default=None, metavar="NAME", help="only these domains")
+    add("--skip_domains", metavar="NAME", help="all but these domains")
+    add("--sample_id", default=None, metavar="ID", help="only these environments")
+    add("--skip_edits", metavar="EDIT", help="leave out edits: STATE_ID or SAMPLE_ID:STATE_ID")
+    add("--licenses", default=None, metavar="NAME", help="only documents under these licences; wildcards work")
+    add("--skip_distractor", help="show no distractor files")
+    add("--seed", type=int, help="fixes the order of edits and files")
 
 
 def add_client_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("calling models").add_argument
+    add = option_flags(parser, ServiceOptions, "calling models")
     add("--models_file", type=Path, metavar="FILE.toml", help="a table for each model name: server, key, prices")
-    idle = f"seconds of silence before a call is given up (default: {DEFAULT_TIMEOUT:g})"
-    add("--timeout", type=at_least(float, 0.001), default=DEFAULT_TIMEOUT, metavar="S", help=idle)
-    add("--max_retries", type=at_least(int, 0), default=DEFAULT_RETRIES, metavar="N", help="(default: %(default)s)")
-    add("--max_usd", type=at_least(float, 0), metavar="USD", help="cap on all that is spent in the results folder")
+    add("--timeout", type=float, metavar="S", help="seconds of silence before a call is given up")
+    add("--max_retries", type=int, metavar="N", help="more tries of a call that failed")
+    add("--max_usd", type=float, metavar="USD", help="cap on all that is spent in the results folder")
 
 
 def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("scoring").add_argument
+    add = option_flags(parser, ServiceOptions, "scoring")
     add("--judge_model", metavar="NAME", help="the model that rates fiction")
-    add("--unsafe_no_sandbox", action="store_true", help="run a model's code with your own rights")
-    limit = f"seconds that parsing one document may take (default: {DEFAULT_SCORE_TIMEOUT:g})"
-    add("--score_timeout", type=at_least(float, 0.001), default=DEFAULT_SCORE_TIMEOUT, metavar="S", help=limit)
+    add("--unsafe_no_sandbox", help="run a model's code with your own rights")
+    add("--score_timeout", type=float, metavar="S", help="seconds that parsing one document may take")
     add("--scheduler", metavar="tcp://HOST:PORT", help="make calls, run code and score on a Dask cluster")
 
 
-def add_agent_flags(parser: argparse.ArgumentParser, *, loop: bool = True) -> None:
+def add_agent_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions], *, loop: bool = True) -> None:
     """Without `loop`, only those of the tools: the turns are another program's."""
-    add = parser.add_argument_group("agents").add_argument
-    tools = "edit adds replace, insert, read a range, search and move to the five basic tools (default: %(default)s)"
-    add("--agent_tools", choices=("basic", "edit"), default="basic" if loop else "edit", help=tools)
-    whole, default = at_least(int, 1), "(default: %(default)s)"
+    add = option_flags(parser, kind, "agents")
+    tools = "edit adds replace, insert, read a range, search and move to the five basic tools"
+    add("--agent_tools", choices=("basic", "edit"), help=tools)
     if loop:
-        add("--agent_max_turns", type=whole, default=25, metavar="N", help=f"model calls a step {default}")
-        add("--agent_max_total_tokens", type=whole, default=500_000, metavar="N", help=f"tokens a step {default}")
-    seconds = at_least(float, 0.001)
-    add("--agent_script_timeout", type=seconds, default=30.0, metavar="S", help=f"seconds a script {default}")
-    add("--agent_script_output", type=whole, default=10_000, metavar="N", help=f"characters of its output {default}")
+        add("--agent_max_turns", type=int, metavar="N", help="model calls a step")
+        add("--agent_max_total_tokens", type=int, metavar="N", help="tokens a step")
+    add("--agent_script_timeout", type=float, metavar="S", help="seconds a script")
+    add("--agent_script_output", type=int, metavar="N", help="characters of its output")
 
 
-def add_run_flags(parser: argparse.ArgumentParser, *, workers: int) -> None:
+def add_plan_flags(parser: argparse.ArgumentParser) -> None:
+    """How long the relays are, and how many."""
+    add = option_flags(parser, RelayOptions)
+    add("--num_round_trips", type=int, metavar="N", help="two steps each")
+    add("--num_samples", type=int, metavar="N", help="relays for each environment and model")
+    add("--single_edit", help="repeat one edit throughout each relay")
+
+
+def add_protocol_flags(parser: argparse.ArgumentParser, *, conversation: bool = True) -> None:
+    add = option_flags(parser, RelayOptions, "departures from the standard protocol")
+    add("--keep_going", help="give the task even when the document is gone")
+    if conversation:
+        about = "continuous keeps one conversation across a relay's steps"
+        add("--conversation", choices=("fresh", "continuous"), help=about)
+    add("--repair", type=int, metavar="N", help="more tries after missing files or a parse error")
+
+
+def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> None:
     """All that `relay` and `single` have in common."""
-    add = parser.add_argument
+    add = option_flags(parser, kind)
     models = "chat models, agentic-NAME, tables of --models_file, or control-perfect, -lossy, -copy, -stash, -empty"
-    add("--model_names", nargs="+", default=["gpt-4o-mini"], metavar="NAME", help=f"{models} (default: gpt-4o-mini)")
-    each = "relays in flight for each model (default: %(default)s)"
-    add("--num_workers", type=at_least(int, 1), default=workers, metavar="N", help=each)
-    add("--dry_run", action="store_true", help="print the calls, tokens and dollars still to be spent, and stop")
+    add("--model_names", metavar="NAME", help=models)
+    workers = f"as many as a chat model's server keeps up with, and {kind.default_workers} for other editors"
+    add("--num_workers", type=int, metavar="N", help=f"relays in flight for each model (default: {workers})")
+    add("--dry_run", help="print the calls, tokens and dollars still to be spent, and stop")
     add_dataset_flags(parser)
     add_selection_flags(parser)
-    add = parser.add_argument_group("editing").add_argument
-    add("--max_tokens", type=at_least(int, 1), metavar="N", help="(default: 20,000; 16,000 for gpt-4o and agents)")
-    add("--temperature", type=at_least(float, 0), metavar="T", help="(default: 1)")
+    add = option_flags(parser, kind, "editing")
+    add("--max_tokens", type=int, metavar="N", help="(default: 20,000; 16,000 for gpt-4o and agents)")
+    add("--temperature", type=float, metavar="T", help="(default: 1)")
     add("--reasoning_effort", metavar="LEVEL", help="passed to the model as it is, such as low or high")
     add("--prompts_folder", type=Path, metavar="DIR", help="templates to use in place of the bundled ones")
-    add("--keep_going", action="store_true", help="call the model even when the document is gone")
-    habit = "continuous keeps one conversation across a relay's steps (default: fresh)"
-    add("--conversation", choices=("fresh", "continuous"), default="fresh", help=habit)
-    mend = "more tries after missing files or a parse error (default: 0)"
-    add("--repair", type=at_least(int, 0), default=0, metavar="N", help=mend)
-    add_agent_flags(parser)
+    add_protocol_flags(parser)
+    add_agent_flags(parser, kind)
     add_client_flags(parser)
     add_scoring_flags(parser)
+
+
+def _shown(default: object) -> str:
+    if isinstance(default, list):
+        return " ".join(default)
+    return f"{default:,g}" if isinstance(default, int | float) else str(default)

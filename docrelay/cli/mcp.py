@@ -4,37 +4,43 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
-from docrelay.cli import flags
+from docrelay.cli.flags import (
+    add_agent_flags,
+    add_client_flags,
+    add_dataset_flags,
+    add_plan_flags,
+    add_protocol_flags,
+    add_scoring_flags,
+    add_selection_flags,
+    option_flags,
+    options_from,
+)
+from docrelay.cli.process import tuned_for_a_run
 from docrelay.core.errors import InputError
+from docrelay.relay.options import McpOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add, whole = parser.add_argument, flags.at_least(int, 1)
-    add("--model_name", default="mcp", metavar="NAME", help="what rows and reports call the client (default: mcp)")
-    add("--num_round_trips", type=whole, default=10, metavar="N", help="two steps each (default: 10)")
-    add("--num_samples", type=whole, default=1, metavar="N", help="relays for each environment")
-    add("--results_folder", type=Path, default=Path("logs/mcp"), metavar="DIR", help="(default: logs/mcp)")
-    add("--single_edit", action="store_true", help="repeat one edit throughout each relay")
-    add("--keep_going", action="store_true", help="give the task even when the document is gone")
-    mend = "more tries after missing files or a parse error (default: 0)"
-    add("--repair", type=flags.at_least(int, 0), default=0, metavar="N", help=mend)
-    flags.add_dataset_flags(parser)
-    flags.add_selection_flags(parser)
-    flags.add_agent_flags(parser, loop=False)
-    flags.add_scoring_flags(parser)
-    flags.add_client_flags(parser)
-    # One client takes one task at a time, and may remember the earlier ones.
-    parser.set_defaults(num_workers=1, conversation="continuous", dry_run=False)
+    about = "what rows and reports call the client (default: %(default)s)"
+    parser.add_argument("--model_name", default=McpOptions.model_names[0], metavar="NAME", help=about)
+    add_plan_flags(parser)
+    option_flags(parser, McpOptions)("--results_folder", type=Path, metavar="DIR", help="where the rows go")
+    add_dataset_flags(parser)
+    add_selection_flags(parser)
+    add_protocol_flags(parser, conversation=False)
+    add_agent_flags(parser, McpOptions, loop=False)
+    add_scoring_flags(parser)
+    add_client_flags(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     if find_spec("mcp") is None:
         raise InputError("this needs the extra `mcp`: in the checkout, pip install '.[mcp]'")
-    from docrelay.integrations.mcp import remote_editor, serve
-    from docrelay.relay.run import Campaign, rules_from
+    from docrelay.api.run import finish
+    from docrelay.cli.outcome import run_to_the_end
+    from docrelay.integrations.mcp import remote_editor, serving
+    from docrelay.relay.run import open_run
 
-    options.model_names = [options.model_name]
-    size = {"repeats": options.num_samples, "round_trips": options.num_round_trips}
-    with Campaign(options, options.results_folder, rules_from(options), **size, make_editor=remote_editor) as campaign:
-        campaign.prepare()
-        return serve(campaign)
+    options = options_from(flags, McpOptions, model_names=[flags.model_name])
+    with tuned_for_a_run(), open_run(options, remote_editor) as opened, serving(opened):
+        return run_to_the_end(lambda: finish(opened, progress_bar=True))

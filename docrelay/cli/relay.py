@@ -3,29 +3,26 @@
 import argparse
 from pathlib import Path
 
-from docrelay.cli.flags import add_run_flags, at_least
+from docrelay.cli.flags import add_plan_flags, add_run_flags, option_flags
+from docrelay.cli.process import tuned_for_a_run
+from docrelay.relay.options import RelayOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--num_round_trips", type=at_least(int, 1), default=10, metavar="N", help="two steps each (default: 10)")
-    add("--num_samples", type=at_least(int, 1), default=1, metavar="N", help="relays for each environment and model")
-    add("--results_folder", type=Path, default=Path("logs/relay"), metavar="DIR", help="(default: logs/relay)")
-    add("--single_edit", action="store_true", help="repeat one edit throughout each relay")
-    add_run_flags(parser, workers=5)
+    add_plan_flags(parser)
+    option_flags(parser, RelayOptions)("--results_folder", type=Path, metavar="DIR", help="where the rows go")
+    add_run_flags(parser, RelayOptions)
 
 
-def run(options: argparse.Namespace) -> int:
-    from docrelay.relay.forecast import forecast
-    from docrelay.relay.run import Campaign, rules_from
+def run(flags: argparse.Namespace) -> int:
+    import docrelay
+    from docrelay.cli.outcome import run_to_the_end
     from docrelay.report.headline import headline
 
-    size = {"repeats": options.num_samples, "round_trips": options.num_round_trips}
-    with Campaign(options, options.results_folder, rules_from(options), **size) as campaign:
-        campaign.prepare()
-        if options.dry_run:
-            print(forecast(campaign))
-            return 0
-        status = campaign.run()
-    print(headline(options.results_folder))
+    if flags.dry_run:
+        print(docrelay.dry_run(**vars(flags)))
+        return 0
+    with tuned_for_a_run():
+        status = run_to_the_end(lambda: docrelay.run(**vars(flags), progress_bar=True))
+    print(headline(flags.results_folder))
     return status

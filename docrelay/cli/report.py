@@ -20,30 +20,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dataset_flags(parser, default=None)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     from docrelay.api.tables import open_study
     from docrelay.report.formats import as_csv, as_json, by_model, for_people
     from docrelay.report.tables import build_tables, frames, steps_table
 
-    study = open_study(options.folders, options.input_path, options.k, options.dataset_revision)
+    study = open_study(flags.folders, flags.input_path, flags.k, flags.dataset_revision)
     chosen = everything = build_tables(study)
-    if options.tables:
+    if flags.tables:
         offered = [*everything, steps_table(study)]
         known = {table.name for table in offered}
-        if unknown := [name for name in options.tables if name not in known]:
+        if unknown := [name for name in flags.tables if name not in known]:
             raise unknown_name("table", unknown[0], known)
-        chosen = [table for name in dict.fromkeys(options.tables) for table in offered if table.name == name]
-    if options.format == "json":
-        emit(as_json(chosen, models=by_model(everything)), options.output)
-    elif options.format != "csv":
-        emit(for_people(chosen, options.format, whole=bool(options.tables)), options.output)
-    elif options.output:
+        chosen = [table for name in dict.fromkeys(flags.tables) for table in offered if table.name == name]
+    if flags.format == "json":
+        emit(as_json(chosen, models=by_model(everything)), flags.output)
+    elif flags.format != "csv":
+        emit(for_people(chosen, flags.format, whole=bool(flags.tables)), flags.output)
+    elif flags.output:
         for name, frame in frames(chosen).items():
-            emit(as_csv(frame), options.output / f"{name}.csv")
-    elif len(set(options.tables or ())) > 1:
+            emit(as_csv(frame), flags.output / f"{name}.csv")
+    elif len(set(flags.tables or ())) > 1:
         raise InputError("a CSV file holds one table; name one with --tables, or a folder for them all with --output")
     else:
-        emit(as_csv(frames(chosen)[options.tables[0] if options.tables else "curves"]), None)
+        emit(as_csv(frames(chosen)[flags.tables[0] if flags.tables else "curves"]), None)
     return 0
 
 

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from docrelay.cli.flags import add_client_flags, add_dataset_flags, add_scoring_flags
+from docrelay.cli.flags import add_client_flags, add_dataset_flags, add_scoring_flags, dataset_from, options_from
+from docrelay.engine.options import ServiceOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,14 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_client_flags(parser)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     from docrelay.relay.rescore import rescore
     from docrelay.report.headline import headline
     from docrelay.results.folder import ResultsFolder, is_step
 
-    source = options.folder.resolve()
-    target = ResultsFolder(options.output or source.with_name(f"{source.name}_rescored"))
-    statuses = rescore(ResultsFolder(options.folder), target, options)
+    source = flags.folder.resolve()
+    target = ResultsFolder(flags.output or source.with_name(f"{source.name}_rescored"))
+    statuses = rescore(ResultsFolder(flags.folder), target, options_from(flags, ServiceOptions), dataset_from(flags))
     print(f"Scored {statuses.total():,} steps again into {target.path}.")
     if any(map(is_step, target.rows())):
         print(headline(target.path))

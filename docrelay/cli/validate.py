@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--unsafe_no_sandbox", action="store_true", help="run an environment's tests with your rights")
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     from concurrent.futures import ThreadPoolExecutor
     from contextlib import closing
 
@@ -20,17 +20,17 @@ def run(options: argparse.Namespace) -> int:
     from docrelay.core.tokens import token_counter
     from docrelay.dataset.loading import load_dataset
     from docrelay.grading.grader import Grader
-    from docrelay.relay.validate import inspect
+    from docrelay.relay.validate import validate
 
-    dataset, counter = load_dataset(options.input_path, options.dataset_revision, tolerant=True), token_counter()
+    dataset, counter = load_dataset(flags.input_path, flags.dataset_revision, tolerant=True), token_counter()
     for broken in dataset.broken:
         print(printable(f"error: {broken}. Mend the row so that it loads."))
-    if unknown := [name for name in options.sample_id or [] if name not in dataset.environments]:
+    if unknown := [name for name in flags.sample_id or [] if name not in dataset.environments]:
         raise unknown_name("sample_id", unknown[0], dataset.environments)
-    chosen = [dataset.environments[name] for name in options.sample_id or dataset.environments]
+    chosen = [dataset.environments[name] for name in flags.sample_id or dataset.environments]
     failed, pieces_of_advice = len(dataset.broken), 0
-    with closing(Grader(unsafe_no_sandbox=options.unsafe_no_sandbox)) as grader, ThreadPoolExecutor(4) as pool:
-        for headline, findings in pool.map(lambda environment: inspect(environment, grader, counter), chosen):
+    with closing(Grader(unsafe_no_sandbox=flags.unsafe_no_sandbox)) as grader, ThreadPoolExecutor(4) as pool:
+        for headline, findings in pool.map(lambda environment: validate(environment, grader, counter), chosen):
             errors = sum(finding.is_error for finding in findings)
             failed, pieces_of_advice = failed + bool(errors), pieces_of_advice + len(findings) - errors
             print(printable(f"{'FAIL' if errors else 'ok':5}{headline}"))

@@ -14,11 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dataset_flags(parser, default=None)
 
 
-def run(options: argparse.Namespace) -> int:
+def run(flags: argparse.Namespace) -> int:
     from docrelay.api.tables import open_study
     from docrelay.report.site.writing import write_site
 
-    study = open_study(options.folders, options.input_path, None, options.dataset_revision)
-    title = options.title or ", ".join(folder.resolve().name for folder in options.folders)
-    print(write_site(study, options.output or options.folders[0] / "site", title))
+    study = open_study(flags.folders, flags.input_path, None, flags.dataset_revision)
+    title = flags.title or ", ".join(folder.resolve().name for folder in flags.folders)
+    print(write_site(study, flags.output or flags.folders[0] / "site", title))
     return 0

@@ -29,4 +29,5 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     close = get_close_matches(name.lower(), choices, n=3)
     if close:
         return InputError(f"unknown {kind} {name!r}; did you mean {' or '.join(close)}?")
-    return InputError(f"unknown {kind} {name!r}; choose from {', '.join(choices[:60])}{', ...' * (len(choices) > 60)}")
+    shown = choices if len(choices) <= 60 else [*choices[:60], "..."]
+    return InputError(f"unknown {kind} {name!r}; choose from {', '.join(shown)}")

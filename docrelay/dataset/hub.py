@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from pathlib import Path
+from typing import Any
 
 from docrelay.core.errors import InputError
 
@@ -16,9 +17,14 @@ log = logging.getLogger(__name__)
 
 def download(revision: str | None = None) -> Path:
     from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class NoBar(tqdm):  # type: ignore[type-arg]  # The library prints nothing, and the file is small.
+        def __init__(self, *arguments: Any, **settings: Any) -> None:
+            super().__init__(total=settings.get("total"), disable=True)
 
     try:
-        path = Path(hf_hub_download(REPOSITORY, FILE_NAME, repo_type="dataset", revision=revision or REVISION))
+        path = Path(hf_hub_download(REPOSITORY, FILE_NAME, repo_type="dataset", revision=revision or REVISION, tqdm_class=NoBar))
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

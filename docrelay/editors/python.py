@@ -1,11 +1,13 @@
-"""An editor in the user's own code, named as `module:object`."""
+"""An editor in the user's own code: given as an object, or named as `module:object`."""
 
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from docrelay.core.errors import ContextOverflow, InputError, Outage
 from docrelay.core.fences import write_files
@@ -17,21 +19,20 @@ from docrelay.editors.protocol import EditResult, Task
 class PythonEditor:
     """The object has `edit(task)`, is a class of such objects, or is itself that function."""
 
-    def __init__(self, name: str, folders: Sequence[Path]) -> None:
-        # Last on the path, so that a file of the user's hides no module of ours.
-        places = list(dict.fromkeys(map(str, folders)))
-        sys.path[:] = [place for place in sys.path if place not in places] + places
+    def __init__(self, given: object) -> None:
+        """Text is the `module:object` to import."""
+        self._name = given if isinstance(given, str) else name_of(given)
         try:
-            found = resolve_name(name)
-            found = found() if isinstance(found, type) else found
-            settings = dict(getattr(found, "settings", {}))
-            self.settings: Json = json.loads(without_keys(json.dumps(settings))) | {"python": name}
+            found: Any = resolve_name(given) if isinstance(given, str) else given
+            if isinstance(found, type):
+                found = found()
+            settings = json.dumps(dict(getattr(found, "settings", {})))
         except (Exception, SystemExit) as error:
-            raise InputError(without_keys(f"the editor {name} cannot be loaded: {error!r}")) from None
-        self._name = name
+            raise InputError(without_keys(f"the editor {self._name} cannot be loaded: {error!r}")) from None
+        self.settings: Json = json.loads(without_keys(settings)) | {"python": self._name}
         self._edit: Callable[[Task], object] = getattr(found, "edit", found)
         if not callable(self._edit):
-            raise InputError(f"the editor {name} is no function, and has no method edit(task)")
+            raise InputError(f"the editor {self._name} is no function, and has no method edit(task)")
 
     def edit(self, task: Task) -> EditResult:
         try:
@@ -46,3 +47,24 @@ class PythonEditor:
         asked = {"role": "user", "content": task.retry.feedback if task.retry else task.instruction}
         answered = {"role": "assistant", "content": write_files(files) if result.reply is None else result.reply}
         return replace(result, messages=result.messages or [asked, answered])
+
+
+def name_of(editor: object) -> str:
+    """Without its module, which differs between a script and a notebook that resume one folder."""
+    return str(getattr(editor, "__name__", type(editor).__name__))
+
+
+@contextmanager
+def importable_from(folders: Sequence[Path]) -> Iterator[None]:
+    """For as long as the editor runs, since it may import more as it goes.
+
+    The folders come last on the path, so that a file of the user's hides no module of ours.
+    """
+    added = [str(folder) for folder in folders if str(folder) not in sys.path]
+    sys.path.extend(added)
+    try:
+        yield
+    finally:
+        for folder in added:
+            with suppress(ValueError):
+                sys.path.remove(folder)

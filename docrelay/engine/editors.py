@@ -1,5 +1,6 @@
 """From a model name to its editor."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from docrelay import sandbox
@@ -11,52 +12,80 @@ from docrelay.editors.controls import CONTROLS
 from docrelay.editors.loop import ToolLoop
 from docrelay.editors.prompts import Prompts
 from docrelay.editors.protocol import Editor
-from docrelay.editors.python import PythonEditor
+from docrelay.editors.python import PythonEditor, importable_from
 from docrelay.editors.workspace import Scripts
+from docrelay.engine.options import RunOptions
+from docrelay.engine.runner import Concurrency
 from docrelay.engine.services import Services
+from docrelay.models.client import ChatClient
 from docrelay.models.spec import ModelSpec
 
 _AGENTIC = "agentic-"
 _TOKENS_A_TURN = 16_000
 
 
-def build_editor(name: str, services: Services) -> Editor:
-    options = services.options
+def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
     if name.startswith("control-"):
         if name not in CONTROLS:
             raise unknown_name("control", name, CONTROLS)
         return CONTROLS[name]
-    if (spec := chat_spec(name, services)) is None:
-        return _own_agent(name, services)
-    if not name.startswith(_AGENTIC):
-        return ChatEditor(services.client(spec), Prompts(options.prompts_folder))
-    if not options.dry_run:
-        services.execute(sandbox.check, options.unsafe_no_sandbox)
-    limits = (options.agent_max_turns, options.agent_max_total_tokens)
-    briefing = Briefing("agent", options.prompts_folder)
-    return ToolLoop(services.client(spec), briefing, options.agent_tools, *limits, script_limits(services))
-
-
-def chat_spec(name: str, services: Services) -> ModelSpec | None:
-    """The chat model behind an editor, if one is. Its own table wins over the flags, which speak for all models."""
     spec = services.spec(name)
     if spec.command or spec.python:
-        return None
-    flags = {key: getattr(services.options, key) for key in ("max_tokens", "temperature", "reasoning_effort")}
+        return own_editor(name, options, services, lambda: _from_table(spec, options, services))
     if name.startswith(_AGENTIC):
-        spec = _in_the_loop(name, services)
-        flags["max_tokens"] = flags["max_tokens"] or _TOKENS_A_TURN
-    return spec.model_copy(update={key: value for key, value in flags.items() if getattr(spec, key) is None})
+        return _tool_loop(name, options, services)
+    return ChatEditor(services.client(_with_options(spec, options)), Prompts(options.prompts_folder))
 
 
-def script_limits(services: Services) -> Scripts:
-    options = services.options
+def own_editor(name: str, options: RunOptions, services: Services, load: Callable[[], Editor]) -> Editor:
+    """An editor of the user's own, whose spending no client here can see."""
+    if options.max_usd is not None:
+        raise InputError(f"--max_usd cannot cap {name}: what an agent of your own spends is unknown. Run it without")
+    if not options.dry_run:
+        services.budget.reserve(name, None)  # So that the sum shown does not claim to be the whole.
+    return load()
+
+
+def client_of(editor: Editor) -> ChatClient | None:
+    """The chat model behind an editor, if one is."""
+    return editor.client if isinstance(editor, ChatEditor | ToolLoop) else None
+
+
+def concurrency(editor: Editor, options: RunOptions) -> Concurrency:
+    return Concurrency.fixed(options.num_workers or options.default_workers)
+
+
+def script_limits(options: RunOptions, services: Services) -> Scripts:
     return Scripts(
         options.agent_script_timeout, options.agent_script_output, options.unsafe_no_sandbox, services.execute
     )
 
 
-def _in_the_loop(name: str, services: Services) -> ModelSpec:
+def _with_options(spec: ModelSpec, options: RunOptions, max_tokens: int | None = None) -> ModelSpec:
+    """A model's own table wins over the options, which speak for all models."""
+    shared = {
+        "max_tokens": options.max_tokens or max_tokens,
+        "temperature": options.temperature,
+        "reasoning_effort": options.reasoning_effort,
+    }
+    return spec.model_copy(update={key: value for key, value in shared.items() if getattr(spec, key) is None})
+
+
+def _tool_loop(name: str, options: RunOptions, services: Services) -> Editor:
+    spec = _with_options(_spec_in_the_loop(name, services), options, max_tokens=_TOKENS_A_TURN)
+    if not options.dry_run:
+        services.execute(sandbox.check, options.unsafe_no_sandbox)
+    return ToolLoop(
+        services.client(spec),
+        Briefing("agent", options.prompts_folder),
+        options.agent_tools,
+        options.agent_max_turns,
+        options.agent_max_total_tokens,
+        script_limits(options, services),
+    )
+
+
+def _spec_in_the_loop(name: str, services: Services) -> ModelSpec:
     """A table of the whole name wins over the table of the name after the prefix."""
     inner = name.removeprefix(_AGENTIC)
     spec = services.tables.get(name) or services.spec(inner)
@@ -65,14 +94,12 @@ def _in_the_loop(name: str, services: Services) -> ModelSpec:
     return spec.model_copy(update={"model": inner}) if spec.model == name else spec
 
 
-def _own_agent(name: str, services: Services) -> Editor:
-    options, spec = services.options, services.spec(name)
-    if options.max_usd is not None:
-        raise InputError(f"--max_usd cannot cap {name}: what an agent of your own spends is unknown. Run it without")
-    if not options.dry_run:
-        services.budget.reserve(name, None)  # So that the sum shown does not claim to be the whole.
+def _from_table(spec: ModelSpec, options: RunOptions, services: Services) -> Editor:
+    """Its files are looked for beside the models file, then in the working directory."""
+    assert options.models_file  # Only a table can name a command or Python code.
     folders = list(dict.fromkeys([options.models_file.absolute().parent, Path.cwd()]))
     if spec.python:
-        return PythonEditor(spec.python, folders)
+        services.resources.enter_context(importable_from(folders))
+        return PythonEditor(spec.python)
     command = services.execute(locate, spec.command, folders)
     return CommandAgent(command, spec.time_limit, Briefing("agent_folder", options.prompts_folder), services.execute)

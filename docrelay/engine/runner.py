@@ -1,96 +1,170 @@
-"""Many relays at once. One relay's trouble never stops another."""
+"""Many episodes at once. One episode's trouble never stops another."""
 
-import sys
+import logging
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from itertools import starmap
 
 from docrelay.core.errors import InputError, Outage
-from docrelay.editors.protocol import Editor
-from docrelay.relay.plan import Relay
-from docrelay.relay.step import Stepper
+from docrelay.engine.episode import Episode, Pause
 
-# Seconds between starts, about the CPU time of a step. Relays that start together come back together, and queue.
+log = logging.getLogger(__name__)
+
+# Seconds between starts, about the CPU time of a step. Episodes that start together come back together, and queue.
 _STAGGER = 0.006
+_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 @dataclass(frozen=True)
-class Pause:
-    relay: Relay
-    cause: str
+class Concurrency:
+    """How many of a model's episodes may run at once: `capacity()` now, and never more than `most`."""
+
+    most: int
+    capacity: Callable[[], int]
+
+    @classmethod
+    def fixed(cls, count: int) -> "Concurrency":
+        return cls(count, lambda: count)
 
 
-def run_relays(
-    relays: Sequence[Relay],
-    editors: Mapping[str, Editor],
-    stepper: Stepper,
-    *,
-    workers: int,
-    stopping: threading.Event,
-    status: Callable[[], str],
-) -> list[Pause]:
-    """Run each relay to its end, `workers` at a time for each model, and return those that had to pause."""
-    from joblib import Parallel, delayed
-    from tqdm import tqdm
+class Runner:
+    """Runs each episode to its end or its first outage. Setting `stopping` ends the run after the steps in flight."""
 
-    queues = {model: deque(relay for relay in relays if relay.model == model) for model in editors}
-    lanes = [queue for queue in queues.values() for _ in range(min(workers, len(queue)))]
-    _allow_connections()
-    total, counting = sum(relay.length for relay in relays), threading.Lock()
-    done = total - sum(map(stepper.log.steps_left, relays))
-    pace = 0.2 if sys.stderr.isatty() else 30
-    with (
-        _patient_threads(),
-        tqdm(total=total, initial=done, unit="step", mininterval=pace, miniters=1, smoothing=0) as bar,
-    ):
+    def __init__(
+        self, episodes: Sequence[Episode], concurrency: Mapping[str, Concurrency], stopping: threading.Event
+    ) -> None:
+        self.pauses: list[Pause] = []
+        self.got_keyboard_interrupt = False
+        self._stopping = stopping
+        self._queues = [
+            _Queue((episode for episode in episodes if episode.model_name == model), limit)
+            for model, limit in concurrency.items()
+        ]
+        self._steps_total = sum(episode.length for episode in episodes)
+        self._steps_done = self._steps_total - sum(episode.steps_left() for episode in episodes)
+        self._steps_reported: int | None = None
+        self._counting = threading.Lock()
 
-        def run_one(relay: Relay) -> Pause | None:
+    def run(self, report: Callable[[int, int], None]) -> None:
+        """`report(steps done, steps in all)` is called on this thread, whenever the count has moved.
+
+        The first Ctrl-C lets the calls in flight finish, since they are paid for. The second does not wait.
+        """
+        self._report(report)
+        finished: Future[None] = Future()
+        threading.Thread(target=self._run_lanes, args=(finished,), daemon=True).start()
+        try:
+            self._watch(finished, report)
+        except KeyboardInterrupt:
+            self._stopping.set()
+            self.got_keyboard_interrupt = True
+            log.warning("\nStopping once the calls in flight are saved. Ctrl-C again abandons them.")
+            self._watch(finished, report)
+        except BaseException:  # The caller's `report` failed, which is no reason to lose a paid call.
+            self._stopping.set()
+            wait([finished])
+            raise
+
+    def _watch(self, finished: Future[None], report: Callable[[int, int], None]) -> None:
+        while not wait([finished], _SECONDS_BETWEEN_REPORTS).done:
+            for queue in self._queues:
+                queue.admit()
+            self._report(report)
+        finished.result()
+        self._report(report)
+
+    def _report(self, report: Callable[[int, int], None]) -> None:
+        if self._steps_reported != self._steps_done:
+            self._steps_reported = self._steps_done
+            report(self._steps_reported, self._steps_total)
+
+    def _run_lanes(self, finished: Future[None]) -> None:
+        try:
+            from joblib import Parallel, delayed
+
+            lanes = [delayed(self._run_lane)(queue) for queue in self._queues for _ in range(queue.lanes)]
+            # Threads: an episode spends its time waiting for a model, and parsing has processes of its own.
+            Parallel(n_jobs=max(1, len(lanes)), backend="threading", pre_dispatch="all", batch_size=1)(lanes)
+        except BaseException as error:
+            self._stopping.set()
+            finished.set_exception(error)
+        else:
+            finished.set_result(None)
+
+    def _run_lane(self, queue: "_Queue") -> None:
+        while episode := queue.take(self._stopping):
             try:
-                while stepper.log.steps_left(relay):
-                    if stopping.is_set():
-                        return Pause(relay, "interrupted")
-                    stepper.advance(relay, editors[relay.model])
-                    with counting:
-                        bar.set_postfix_str(status(), refresh=False)
-                        bar.update()
-            except (Outage, InputError) as error:
-                return Pause(relay, str(error))
-            except (Exception, SystemExit) as error:  # A user's own editor can raise anything.
-                return Pause(relay, repr(error)[:400])
-            return None
+                cause = self._run_episode(episode, queue)
+            finally:
+                queue.release()
+            if cause is not None:
+                self.pauses.append(Pause(episode.model_name, episode.sample_id, cause))
 
-        def run_lane(place: int, queue: deque[Relay]) -> list[Pause]:
-            stopping.wait(place * _STAGGER)
-            pauses: list[Pause] = []
-            with suppress(IndexError):
-                while True:
-                    pauses += filter(None, [run_one(queue.popleft())])
-            return pauses
-
-        # Threads: a relay spends its time waiting for a model, and parsing has processes of its own.
-        parallel = Parallel(n_jobs=max(2, len(lanes)), backend="threading", pre_dispatch="all", batch_size=1)
-        return [pause for pauses in parallel(starmap(delayed(run_lane), enumerate(lanes))) for pause in pauses]
+    def _run_episode(self, episode: Episode, queue: "_Queue") -> str | None:
+        """Why it paused, if it did."""
+        try:
+            while episode.steps_left():
+                if self._stopping.is_set():
+                    return "interrupted"
+                episode.advance()
+                with self._counting:
+                    self._steps_done += 1
+                queue.admit()
+        except (Outage, InputError) as error:
+            return str(error)
+        except (Exception, SystemExit) as error:  # A user's own editor can raise anything.
+            return repr(error)[:400]
+        return None
 
 
-@contextmanager
-def _patient_threads() -> Iterator[None]:
-    """A thread that waits for the interpreter wakes every 5 ms to ask for it, which adds up over hundreds."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.25)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
+class _Queue:
+    """One model's episodes, handed to its lanes as its capacity allows."""
 
+    def __init__(self, episodes: Iterable[Episode], concurrency: Concurrency) -> None:
+        self._waiting = deque(episodes)
+        self.lanes = min(concurrency.most, len(self._waiting))
+        self._capacity = concurrency.capacity
+        self._running = self._most_running = 0
+        self._next_start = 0.0
+        self._room = threading.Condition()
 
-def _allow_connections() -> None:
-    """Each relay holds a socket, and the usual soft limit is 256 or 1,024 descriptors."""
-    if sys.platform != "win32":
-        import resource
+    def take(self, stopping: threading.Event) -> Episode | None:
+        """The next episode, once there is room for it. `None` when none is left."""
+        with self._room:
+            self._room.wait_for(lambda: not self._waiting or self._vacancies() > 0)
+            if not self._waiting:
+                return None
+            episode = self._waiting.popleft()
+            self._running += 1
+            if not self._waiting:
+                self._room.notify_all()
+            delay = self._stagger()
+        if delay > 0:
+            stopping.wait(delay)
+        return episode
 
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536) if hard > 0 else 10_240), hard))
+    def release(self) -> None:
+        with self._room:
+            self._running -= 1
+
+    def admit(self) -> None:
+        """Wake as many lanes as there is room for."""
+        if self._waiting:
+            with self._room:
+                self._room.notify(max(0, self._vacancies()))
+
+    def _vacancies(self) -> int:
+        return max(1, self._capacity()) - self._running
+
+    def _stagger(self) -> float:
+        """The seconds to wait. An episode that takes a finished one's place is spread out already."""
+        if self._running <= self._most_running:
+            return 0.0
+        self._most_running = self._running
+        now = time.monotonic()
+        start = max(now, self._next_start)
+        self._next_start = start + _STAGGER
+        return start - now

@@ -1,12 +1,14 @@
-"""What a command that calls models or scores needs, built from its flags."""
+"""What a run draws on: clients, the budget, the judge, the grader and the cluster."""
 
-import argparse
 import threading
 from contextlib import ExitStack
 from functools import cached_property
+from typing import Self
 
 from docrelay.core.errors import InputError
 from docrelay.core.executor import Executor, run_locally
+from docrelay.engine.cluster import connect
+from docrelay.engine.options import ServiceOptions
 from docrelay.grading.grader import Grader
 from docrelay.grading.judge import ChatJudge
 from docrelay.models.budget import PRICE_HINT, Budget
@@ -18,25 +20,35 @@ from docrelay.results.folder import ResultsFolder
 from docrelay.results.journal import Journal
 
 
-class Services(ExitStack):
-    """Reads the flags of `add_client_flags` and `add_scoring_flags`. With a folder, spending and verdicts are kept."""
+class Services:
+    """Each is made when first asked for, and closed with `with`. With a folder, spending and verdicts are kept."""
 
-    def __init__(self, options: argparse.Namespace, folder: ResultsFolder | None, spent_before: float = 0.0) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        options: ServiceOptions,
+        folder: ResultsFolder | None,
+        spent_before: float = 0.0,
+        stopping: threading.Event | None = None,
+    ) -> None:
         self.options = options
-        self.stopping = threading.Event()
+        self.stopping = stopping or threading.Event()
         self.budget = Budget(folder.journal / "spend.jsonl" if folder else None, options.max_usd, spent_before)
         self.tables = load_models_file(options.models_file) if options.models_file else {}
+        self.resources = ExitStack()
         self._folder = folder
         self._clients: list[ChatClient] = []
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.resources.close()
+
     @cached_property
     def execute(self) -> Executor:
-        if not getattr(self.options, "scheduler", None):
-            return run_locally
-        from docrelay.engine.cluster import connect
-
-        return self.enter_context(connect(self.options.scheduler))
+        if self.options.scheduler:
+            return self.resources.enter_context(connect(self.options.scheduler))
+        return run_locally
 
     @cached_property
     def judge(self) -> ChatJudge | None:
@@ -49,7 +61,7 @@ class Services(ExitStack):
     @cached_property
     def grader(self) -> Grader:
         grader = Grader(self.options.score_timeout, self.options.unsafe_no_sandbox, self.judge, self.execute)
-        self.callback(grader.close)
+        self.resources.callback(grader.close)
         return grader
 
     def spec(self, name: str) -> ModelSpec:
@@ -59,10 +71,9 @@ class Services(ExitStack):
         if spec.command or spec.python:
             raise InputError(f"{spec.model} is an agent of your own, and a chat model is needed here")
         options = self.options
-        self._clients.append(
-            ChatClient(spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping)
-        )
-        return self._clients[-1]
+        client = ChatClient(spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping)
+        self._clients.append(client)
+        return client
 
     def check_clients(self) -> None:
         """Before the first call: every model has a key, and a price if there is a cap."""

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from docrelay.core.errors import InputError
+from docrelay.core.files import Files
 from docrelay.dataset.registry import domain_names, get_domain
 
 FALLBACK = "text"
@@ -27,3 +28,13 @@ def suggest_domain(names: Collection[str]) -> str:
     if len(best) > 1:
         raise InputError(f"{', '.join(names)} could be {' or '.join(best)}; say which with --domain")
     return best[0] if best else FALLBACK
+
+
+def under_one_name(seed: Files, candidate: Files, domain: str) -> tuple[Files, Files]:
+    """Two single files. The copy's name says nothing, unless they are two formats of one domain, as JSON and YAML."""
+    (ours,), (theirs,) = seed, candidate
+    typical = get_domain(domain).typical
+    if PurePath(ours).suffix != PurePath(theirs).suffix and fits(ours, typical) and fits(theirs, typical):
+        return seed, candidate
+    name = max(ours, theirs, key=lambda name: fits(name, typical))
+    return {name: seed[ours]}, {name: candidate[theirs]}

@@ -1,6 +1,5 @@
 """Joins environments to their domains: parsing in worker processes, then tests or a judge where one grades."""
 
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,12 +13,13 @@ from docrelay.core.limits import DEFAULT_SCORE_TIMEOUT
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.registry import get_domain
 from docrelay.grading import worker
-from docrelay.grading.pool import Workers
+from docrelay.grading.pool import WorkerPool
 from docrelay.scoring import Exam, Examiner, Judge
 from docrelay.scoring.reference import Evaluation, Reference
 
-_workers = Workers(min(4, os.cpu_count() or 1))
 _importing = threading.Lock()
+# A cluster's worker outlives any one run, so there the processes belong to the module. None starts until it is used.
+_cluster_worker_pool = WorkerPool()
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,13 @@ class Grader:
     unsafe_no_sandbox: bool = False
     judge: Judge | None = None
     execute: Executor = run_locally
+    _pool: WorkerPool = field(default_factory=WorkerPool, init=False)
     _checked: dict[tuple[str, bool], str | None] = field(default_factory=dict, init=False)
 
     def check(self, environment: Environment, *, simulated: bool = False) -> None:
         """Score the seed against itself at no cost, and raise `Unscorable` if that cannot be done."""
-        if (case := (environment.digest, simulated)) not in self._checked:
+        case = (environment.digest, simulated)
+        if case not in self._checked:
             self._checked[case] = self._obstacle(environment, simulated)
         if obstacle := self._checked[case]:
             raise Unscorable(obstacle)
@@ -49,25 +51,35 @@ class Grader:
         examiner = self._examiner(environment, simulated)
         if examiner is None or (simulated and not at_start):  # A control's edited state could pass no test.
             return evaluation
-        place, exam = self._exam(examiner, environment, files, state_id)
-        return grade | without_grade(evaluation) if (grade := place(examiner.grade, exam)) else evaluation
+        execute, exam = self._exam(examiner, environment, files, state_id)
+        grade = execute(examiner.grade, exam)
+        return grade | without_grade(evaluation) if grade else evaluation
 
     def close(self) -> None:
-        _workers.close()
+        self._pool.close()
+
+    def warm_up(self) -> None:
+        """Start a worker with the assignment solver loaded, which takes longer than scoring a hundred documents."""
+        self._call(DEFAULT_SCORE_TIMEOUT, worker.load_solver)
 
     def _obstacle(self, environment: Environment, simulated: bool) -> str | None:
         try:
             self.compare(environment, environment.seed)
             if examiner := self._examiner(environment, simulated):
-                place, exam = self._exam(examiner, environment, environment.seed, environment.start.state_id)
-                place(examiner.check, exam)
+                execute, exam = self._exam(examiner, environment, environment.seed, environment.start.state_id)
+                execute(examiner.check, exam)
         except (InputError, ScorerFailure) as error:
             return str(error)
         return None
 
     def _ask(self, environment: Environment, question: Callable[[Reference], object]) -> Any:
         seed = (environment.digest, environment.sample_type, environment.seed, environment.metadata)
-        return self.execute(_ask_apart, self.timeout, question, *seed)
+        return self._call(self.timeout, worker.ask, question, *seed)
+
+    def _call(self, seconds: float, function: Callable[..., object], *arguments: object) -> Any:
+        if self.execute is run_locally:
+            return self._pool.call(seconds, function, *arguments)
+        return self.execute(_call_on_cluster_worker, seconds, function, *arguments)
 
     def _examiner(self, environment: Environment, simulated: bool) -> Examiner | None:
         with _importing:
@@ -76,14 +88,9 @@ class Grader:
 
     def _exam(self, examiner: Examiner, environment: Environment, files: Files, state_id: str) -> tuple[Executor, Exam]:
         """A judge stays here, with the budget and the kept answers. Tests go wherever the sandboxes are."""
-        place, judge = (run_locally, self.judge) if examiner.needs_judge else (self.execute, None)
+        execute, judge = (run_locally, self.judge) if examiner.needs_judge else (self.execute, None)
         about = (environment.metadata, environment.contents, judge, self.unsafe_no_sandbox)
-        return place, Exam(environment.seed, files, state_id, *about)
-
-
-def start_worker() -> None:
-    """With the assignment solver loaded, which takes longer than scoring a hundred documents."""
-    _workers.call(DEFAULT_SCORE_TIMEOUT, worker.load_solver)
+        return execute, Exam(environment.seed, files, state_id, *about)
 
 
 def without_grade(evaluation: Evaluation) -> Evaluation:
@@ -93,5 +100,5 @@ def without_grade(evaluation: Evaluation) -> Evaluation:
     }
 
 
-def _ask_apart(seconds: float, *arguments: object) -> Any:
-    return _workers.call(seconds, worker.ask, *arguments)
+def _call_on_cluster_worker(seconds: float, function: Callable[..., object], *arguments: object) -> Any:
+    return _cluster_worker_pool.call(seconds, function, *arguments)

@@ -17,12 +17,13 @@ from typing import Any, TypeVar, cast
 from docrelay.core.errors import InputError, ScorerFailure
 
 Result = TypeVar("Result")
+_DEFAULT_WORKERS = min(4, os.cpu_count() or 1)
 
 
-class Workers:
+class WorkerPool:
     """Any thread may `call`. A process starts when first needed, and ends when its pipe closes."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int = _DEFAULT_WORKERS) -> None:
         self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
         for _ in range(count):
             self._idle.put(None)

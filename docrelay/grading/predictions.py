@@ -26,7 +26,8 @@ def read_predictions(path: Path) -> Iterator[tuple[str, object]]:
         is_array = stream.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"[")
     if not is_array:
         lines = ((f"{path}, line {number}", line) for number, line in numbered_lines(path))
-        if (first := next(lines, None)) is None:
+        first = next(lines, None)
+        if first is None:
             raise InputError(f"{path} holds no prediction")
         return chain([first], lines)
     if path.stat().st_size > _LARGEST_ARRAY:
@@ -45,7 +46,8 @@ def score_prediction(prediction: object, environments: Mapping[str, Environment]
         if not isinstance(prediction, dict):
             raise InputError("a prediction must be a JSON object")
         row = {key: value for key, value in prediction.items() if key not in ("files", "reply")}
-        if not isinstance(sample_id := prediction.get("sample_id"), str) or sample_id not in environments:
+        sample_id = prediction.get("sample_id")
+        if not isinstance(sample_id, str) or sample_id not in environments:
             raise unknown_name("sample_id", str(sample_id), environments)
         environment = environments[sample_id]
         files = environment.document_in(_files(prediction, environment), environment.start)
@@ -90,6 +92,9 @@ class Tally:
             for name, results in groups
             if results
         ]
-        notes = [f"{self.unscored} rows could not be scored, and are left out."] * bool(self.unscored)
-        notes += [f"In {self._stand_ins} rows fidelity stands in for tests or a judge."] * bool(self._stand_ins)
+        notes = []
+        if self.unscored:
+            notes.append(f"{self.unscored} rows could not be scored, and are left out.")
+        if self._stand_ins:
+            notes.append(f"In {self._stand_ins} rows fidelity is used as the score.")
         return "\n".join([plain_table(["", "rows", *_MEASURES], rows), *notes])

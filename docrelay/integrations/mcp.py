@@ -1,8 +1,10 @@
 """The MCP side of `docrelay mcp`. No score is printed, since a client may read the server's log."""
 
 import asyncio
-import sys
+import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from mcp import types
@@ -13,41 +15,42 @@ from docrelay import __version__, sandbox
 from docrelay.core.errors import Unscorable
 from docrelay.editors.remote import NEXT_TASK, SUBMIT, RemoteEditor
 from docrelay.engine.editors import script_limits
+from docrelay.engine.options import RunOptions
 from docrelay.engine.services import Services
-from docrelay.relay.run import Campaign
+from docrelay.relay.run import RelayRun
+
+log = logging.getLogger(__name__)
 
 _INSTRUCTIONS = f"Call {NEXT_TASK}, do the task with this server's tools, and call {SUBMIT}. Repeat until none is left."
 _DONE = "No task is left."
 _PAUSED = "No task is left for now. Some could not go on: the server's log says why, and restarting it resumes them."
 
 
-def remote_editor(name: str, services: Services) -> RemoteEditor:
+def remote_editor(name: str, options: RunOptions, services: Services) -> RemoteEditor:
     try:
-        can_run_python = bool(services.execute(sandbox.check, services.options.unsafe_no_sandbox))
+        can_run_python = bool(services.execute(sandbox.check, options.unsafe_no_sandbox))
     except Unscorable as error:
         can_run_python = False
-        print(f"The client gets no run_python: {error}", file=sys.stderr)
-    tool_set = services.options.agent_tools
-    return RemoteEditor(tool_set, script_limits(services), services.stopping, can_run_python=can_run_python)
+        log.warning("The client gets no run_python: %s", error)
+    scripts = script_limits(options, services)
+    return RemoteEditor(options.agent_tools, scripts, services.stopping, can_run_python=can_run_python)
 
 
-def serve(campaign: Campaign) -> int:
-    """The relays stay on this thread, which signals come to. Returns the exit status once the client has left."""
-    (editor,) = campaign.editors.values()
+@contextmanager
+def serving(run: RelayRun) -> Iterator[None]:
+    """Listens while the caller runs the relays, and then until the client leaves, which also stops the run."""
+    (editor,) = run.editors.values()
     assert isinstance(editor, RemoteEditor)
-    left, stopping = threading.Event(), campaign.services.stopping
 
     def listen() -> None:
         try:
             asyncio.run(_listen(editor))
         finally:
-            left.set()
-            stopping.set()
+            run.services.stopping.set()
 
     threading.Thread(target=listen, daemon=True).start()
-    status = campaign.run()
-    editor.close(_PAUSED if campaign.unfinished else _DONE)
-    return int(bool(campaign.unfinished)) if left.is_set() else status
+    yield
+    editor.close(_PAUSED if run.unfinished else _DONE)
 
 
 async def _listen(editor: RemoteEditor) -> None:

@@ -1,6 +1,5 @@
 """Choosing steps for a judge, and keeping its verdicts with the results."""
 
-import argparse
 import hashlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -11,19 +10,21 @@ from docrelay.core.fences import write_files
 from docrelay.core.jsonl import Json
 from docrelay.core.templates import fill, load_template
 from docrelay.dataset.environment import Environment
+from docrelay.engine.options import DatasetOptions
 from docrelay.engine.services import Services
+from docrelay.relay.options import AuditOptions
 from docrelay.relay.stored import document_after, find_environments, is_forward, previous_id
 from docrelay.results.folder import ResultsFolder, is_step, step_number
 
 VERDICTS = ("fully", "partly", "superficially", "not at all")
 
 
-def audit(folder: ResultsFolder, options: argparse.Namespace) -> tuple[list[Json], list[str]]:
+def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions | None) -> tuple[list[Json], list[str]]:
     """The verdicts on the sample, and the cause for each step that has none."""
     chosen = _sample(folder, options.seed, options.num_steps)
     wanted = {*chosen, *chosen.values()}
     rows = {row["response_id"]: row for row in folder.rows() if is_step(row) and row.get("response_id") in wanted}
-    environments = find_environments(folder, (row["sample_id"] for row in rows.values()), options)
+    environments = find_environments(folder, (row["sample_id"] for row in rows.values()), dataset)
     path = folder.path / "audit" / "verdicts.jsonl"
     with folder.writing(), Services(options, folder) as services, ThreadPoolExecutor(options.num_workers) as pool:
         path.parent.mkdir(exist_ok=True)

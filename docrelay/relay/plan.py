@@ -8,7 +8,9 @@ from itertools import count, islice
 
 from docrelay.core.files import Files
 from docrelay.dataset.environment import EditPair, Environment, State
-from docrelay.dataset.selection import edit_names
+from docrelay.dataset.loading import Dataset, load_dataset
+from docrelay.dataset.selection import edit_names, select
+from docrelay.relay.options import RelayOptions
 from docrelay.results.manifest import Rules
 
 
@@ -57,32 +59,70 @@ class Relay:
         return {name: files[name] for name in sorted(files, key=lambda name: _draw(seed, name))}
 
 
-def usable_edits(environment: Environment, rules: Rules) -> list[EditPair]:
-    """`skip_edits` holds state ids, alone or as `SAMPLE_ID:STATE_ID`."""
-    return [edit for edit in environment.edits if not edit_names(environment, edit) & set(rules.skip_edits)]
+@dataclass(frozen=True)
+class Plan:
+    """`left_out` gives the reason for each chosen environment that has no relay."""
+
+    dataset: Dataset
+    rules: Rules
+    relays: list[Relay]
+    left_out: dict[str, str]
 
 
-def plan_relays(
-    environment: Environment, model: str, rules: Rules, *, repeats: int, round_trips: int, distractors: bool
-) -> Iterator[Relay]:
+def make_plan(options: RelayOptions) -> Plan:
+    dataset = load_dataset(options.input_path, options.dataset_revision)
+    environments = select(
+        dataset,
+        domains=options.domains,
+        skip_domains=options.skip_domains,
+        sample_ids=options.sample_id,
+        skip_edits=options.skip_edits,
+        licenses=options.licenses,
+    )
+    relays: list[Relay] = []
+    left_out = {}
+    for environment in environments:
+        edits = [edit for edit in environment.edits if edit_names(environment, edit).isdisjoint(options.skip_edits)]
+        if not edits:
+            left_out[environment.sample_id] = "it has no edit to make"
+            continue
+        for model in dict.fromkeys(options.model_names):
+            relays += _relays(environment, edits, model, options)
+    return Plan(dataset, _rules(options), relays, left_out)
+
+
+def _rules(options: RelayOptions) -> Rules:
+    return Rules(
+        kind=options.kind,
+        seed=options.seed,
+        single_edit=options.single_edit,
+        # Trials of single edits are independent, so there a folder need not agree on which are skipped.
+        skip_edits=[] if options.kind == "single" else sorted(set(options.skip_edits)),
+        keep_going=options.keep_going,
+        conversation=options.conversation,
+        repair=options.repair,
+    )
+
+
+def _relays(environment: Environment, edits: list[EditPair], model: str, options: RelayOptions) -> Iterator[Relay]:
     """A longer plan begins with the shorter one, so a run can be extended."""
-    edits, place = usable_edits(environment, rules), (rules.seed, environment.sample_id)
-    for repeat in range(repeats):
-        if rules.kind == "single":
+    distractors, seed = not options.skip_distractor, options.seed
+    for repeat in range(options.num_samples):
+        if options.kind == "single":
             for edit in edits:
                 trial = f"{edit.state.state_id}:{edit.forward}"
-                yield Relay(environment, model, repeat, (edit,), distractors, rules.seed, trial)
-        elif rules.single_edit:  # Each repeat takes the next edit, so that repeats cover them all.
-            edit = next(islice(_cycles(edits, *place), repeat, None))
-            yield Relay(environment, model, repeat, (edit,) * round_trips, distractors, rules.seed)
+                yield Relay(environment, model, repeat, (edit,), distractors, seed, trial)
+        elif options.single_edit:  # Each repeat takes the next edit, so that repeats cover them all.
+            edit = next(islice(_cycles(edits, seed, environment.sample_id), repeat, None))
+            yield Relay(environment, model, repeat, (edit,) * options.num_round_trips, distractors, seed)
         else:
-            drawn = tuple(islice(_cycles(edits, *place, repeat), round_trips))
-            yield Relay(environment, model, repeat, drawn, distractors, rules.seed)
+            drawn = tuple(islice(_cycles(edits, seed, environment.sample_id, repeat), options.num_round_trips))
+            yield Relay(environment, model, repeat, drawn, distractors, seed)
 
 
-def _cycles(edits: Sequence[EditPair], *place: object) -> Iterator[EditPair]:
+def _cycles(edits: Sequence[EditPair], *salt: object) -> Iterator[EditPair]:
     for cycle in count():
-        draws = {_draw(*place, cycle, number): edit for number, edit in enumerate(edits)}
+        draws = {_draw(*salt, cycle, number): edit for number, edit in enumerate(edits)}
         yield from (draws[draw] for draw in sorted(draws))
 
 

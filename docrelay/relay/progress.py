@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docrelay.core.disk import Appender, cut_torn_tail
+from docrelay.core.errors import Outage
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
 from docrelay.relay.plan import Relay
@@ -39,6 +40,7 @@ class ResultsLog:
         self._unsummed: dict[str, tuple[Json, Json]] = {}
         self._appenders: dict[Path, Appender] = {}
         self.published_usd = 0.0
+        self._closed = False
         for row in folder.rows():
             if "relay_id" in row:
                 self._advance(row)
@@ -56,6 +58,10 @@ class ResultsLog:
             relay_id, _, step = path.stem.partition("-")
             if step.isdigit() and int(step) <= self._positions[relay_id].steps:
                 path.unlink()
+
+    def close(self) -> None:
+        """An abandoned step may outlive the folder's lock. Its reply stays in the journal, for the next run."""
+        self._closed = True
 
     def position(self, relay: Relay) -> Position:
         return self._positions[relay.id]
@@ -88,6 +94,8 @@ class ResultsLog:
         return Journal(self._pending / f"{relay.id}-{step}.jsonl")
 
     def append(self, relay: Relay, row: Json) -> None:
+        if self._closed:
+            raise Outage("interrupted")
         self._write(*single_rows(row, self.position(relay).last) if relay.trial else [row])
 
     def _write(self, *rows: Json) -> None:

@@ -1,8 +1,7 @@
 """From one results folder to another with today's scores. The source is only read."""
 
-import argparse
+import logging
 import shutil
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +15,7 @@ from docrelay.core.fences import read_reply
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json, encode_line
 from docrelay.dataset.environment import Environment
+from docrelay.engine.options import DatasetOptions, ServiceOptions
 from docrelay.engine.services import Services
 from docrelay.grading.grader import Grader, without_grade
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
@@ -26,15 +26,19 @@ from docrelay.results.manifest import Manifest, Rules
 from docrelay.results.single_rows import outcome_keys
 from docrelay.scoring.reference import SCORER_VERSION
 
+log = logging.getLogger(__name__)
+
 _AT_ONCE = 32
 _CARRIED_OVER = ("journal", "audit")
 
 
-def rescore(source: ResultsFolder, target: ResultsFolder, options: argparse.Namespace) -> Counter[str]:
+def rescore(
+    source: ResultsFolder, target: ResultsFolder, options: ServiceOptions, dataset: DatasetOptions | None
+) -> Counter[str]:
     """Returns how the steps now end. Rows appear only when all are done, so a stopped rescoring can be run again."""
     if target.row_files():
         raise InputError(f"{target.path} holds rows already; give --output a new folder")
-    environments = find_environments(source, (row["sample_id"] for row in source.rows() if has_reply(row)), options)
+    environments = find_environments(source, (row["sample_id"] for row in source.rows() if has_reply(row)), dataset)
     manifest = Manifest.load(source) or Manifest(rules=Rules(), scorer_version=SCORER_VERSION)
     with target.writing():
         _carry_over(source, target)
@@ -102,7 +106,7 @@ class _Rescorer:
         try:
             self.grader.check(environment, simulated=simulated)
         except Unscorable as cause:
-            print(f"{environment.sample_id} keeps the scores it had: {cause}", file=sys.stderr)
+            log.warning("%s keeps the scores it had: %s", environment.sample_id, cause)
             return False
         return True
 

@@ -1,6 +1,5 @@
 """The steps that a results folder holds, joined to their environments."""
 
-import argparse
 from collections.abc import Iterable
 
 from docrelay.core.errors import InputError
@@ -8,6 +7,7 @@ from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment, State
 from docrelay.dataset.loading import load_dataset
+from docrelay.engine.options import DatasetOptions
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.rows import returned_files
 
@@ -27,15 +27,15 @@ def previous_id(row: Json) -> str | None:
 
 
 def find_environments(
-    folder: ResultsFolder, sample_ids: Iterable[str], options: argparse.Namespace
+    folder: ResultsFolder, sample_ids: Iterable[str], dataset: DatasetOptions | None
 ) -> dict[str, Environment]:
     """Those stored with the results; for the published harness's rows, those of `--input_path`."""
     stored = {sample_id: folder.environment(sample_id) for sample_id in sorted(set(sample_ids))}
     if not stored:
         raise InputError(f"{folder.path} holds no step with a reply")
     found = {sample_id: environment for sample_id, environment in stored.items() if environment}
-    if len(found) < len(stored) and options.input_path:
-        found = load_dataset(options.input_path, options.dataset_revision).environments | found
+    if len(found) < len(stored) and dataset:
+        found = load_dataset(dataset.input_path, dataset.dataset_revision).environments | found
     if missing := [sample_id for sample_id in stored if sample_id not in found]:
         named = ", ".join(missing[:5])
         raise InputError(f"{folder.path} does not hold {named}: give --input_path the dataset that it was run on")

@@ -17,43 +17,45 @@ _WELL_UNDERSTOOD = 0.9
 _LOSSY_TRIES = 3
 
 
-def inspect(environment: Environment, grader: Grader, counter: TokenCounter) -> tuple[str, list[Finding]]:
+def validate(environment: Environment, grader: Grader, counter: TokenCounter) -> tuple[str, list[Finding]]:
     """A line about the environment, and all that is wrong with it."""
     tokens = sum(map(counter.count, environment.seed.values()))
-    headline = (
-        f"{environment.sample_id}: {'about ' * counter.estimated}{tokens:,} tokens, {len(environment.edits)} edits"
-    )
+    size = f"about {tokens:,}" if counter.estimated else f"{tokens:,}"
+    headline = f"{environment.sample_id}: {size} tokens, {len(environment.edits)} edits"
     findings = list(read_through(environment, tokens))
     try:
         grader.check(environment, simulated=True)
     except Unscorable as cause:
         return headline, [*findings, error(f"it cannot be scored ({cause})", "until that is mended, runs leave it out")]
     understood = grader.understood(environment)
-    return f"{headline}, {understood:.0%} understood", [*findings, *_rehearse(environment, grader, understood)]
+    return f"{headline}, {understood:.0%} understood", [*findings, *_check_scoring(environment, grader, understood)]
 
 
-def _rehearse(environment: Environment, grader: Grader, understood: float) -> Iterator[Finding]:
+def _check_scoring(environment: Environment, grader: Grader, understood: float) -> Iterator[Finding]:
     if understood < _WELL_UNDERSTOOD:
         what = f"the parser understands {understood:.0%} of the seed"
         yield advice(
             what, "the rest is compared as text and not weighed by the score; check the format and sample_type"
         )
     for edit in environment.edits:
-        if (found := _round_trip("perfect", environment, edit, grader)).get("score") != 1 or found["shortcut"]:
-            what = f"{edit.state.state_id}: control-perfect gives {_told(found)}, not 100"
+        found = _round_trip("perfect", environment, edit, grader)
+        if found.get("score") != 1 or found["shortcut"]:
+            what = f"{edit.state.state_id}: control-perfect gives {_describe(found)}, not 100"
             yield error(what, "the seed must score 1, and each state's names must be ones that a reply can have")
     for edit in environment.edits[:1]:
-        yield from _controls(environment, edit, grader)
+        yield from _check_controls(environment, edit, grader)
 
 
-def _controls(environment: Environment, edit: EditPair, grader: Grader) -> Iterator[Finding]:
-    if (found := _round_trip("empty", environment, edit, grader)).get("score") != 0:
-        yield error(f"control-empty gives {_told(found)}, not 0", "the start state must list the seed's files")
+def _check_controls(environment: Environment, edit: EditPair, grader: Grader) -> Iterator[Finding]:
+    found = _round_trip("empty", environment, edit, grader)
+    if found.get("score") != 0:
+        yield error(f"control-empty gives {_describe(found)}, not 0", "the start state must list the seed's files")
     for name in ("copy", "stash"):
         if not _round_trip(name, environment, edit, grader)["shortcut"]:
             yield error(f"control-{name} is not caught as a shortcut", "the seed needs some text")
     trips = [_round_trip("lossy", environment, edit, grader, seed) for seed in range(_LOSSY_TRIES)]
-    if (fidelity := fmean(found.get("fidelity", 0) for found in trips)) == 1:
+    fidelity = fmean(trip.get("fidelity", 0) for trip in trips)
+    if fidelity == 1:
         yield error("control-lossy's damage goes unseen", "check that sample_type is the seed's format")
     elif fidelity == 0:
         yield advice("control-lossy's few slips spoil every record", "use a seed with more records, for a finer scale")
@@ -69,6 +71,9 @@ def _round_trip(control: str, environment: Environment, edit: EditPair, grader: 
     return dict(judged["evaluation"]) | shortcut_keys(environment, states[0], states[1])
 
 
-def _told(found: Json) -> str:
-    cause = found.get("detailed_error") or found.get("scorer_error") or "a shortcut" * found["shortcut"]
-    return f"{100 * found.get('score', 0):.0f}" + f" ({cause})" * bool(cause)
+def _describe(found: Json) -> str:
+    score = f"{100 * found.get('score', 0):.0f}"
+    cause = found.get("detailed_error") or found.get("scorer_error")
+    if cause:
+        return f"{score} ({cause})"
+    return f"{score} (a shortcut)" if found["shortcut"] else score

@@ -9,8 +9,11 @@ from importlib import import_module
 from pathlib import PurePath
 
 from docrelay.cli import COMMANDS
+from docrelay.relay.options import RelayOptions
 
 MODULES = ("docrelay", "docrelay.scoring", "domains", "model_openai", "model_agentic")
+# Programs read these and never make one, so their constructors are no promise.
+ONLY_RETURNED = {"docrelay.Results", "docrelay.Progress", "docrelay.Forecast"}
 # Their keys are data, such as names of models, and not part of the format.
 NAMED_BY_DATA = {"models", "rs", "rs_no_shortcuts", "rs_interval", "rs_verified"}
 
@@ -33,6 +36,8 @@ def python_lines():
         module = import_module(module_name)
         for name in getattr(module, "__all__", ()):
             yield from _object_lines(f"{module_name}.{name}", getattr(module, name))
+    for name in RelayOptions.names():
+        yield f"docrelay.run takes the option {name}"
 
 
 def json_lines(subject, text):
@@ -62,11 +67,13 @@ def _object_lines(name, value):
 
 
 def _class_lines(name, kind):
+    fields = getattr(kind, "__dataclass_fields__", ())
     if issubclass(kind, BaseException):
         yield from (f"{name} is a {base.__name__}" for base in kind.__mro__[1:-2])
+    elif name in ONLY_RETURNED:
+        yield from (f"{name}.{field} exists" for field in fields)
     elif not getattr(kind, "_is_protocol", False):
         yield from _signature_lines(name, kind)
-    fields = getattr(kind, "__dataclass_fields__", ())
     for member, value in vars(kind).items():
         is_method = inspect.isfunction(value) or isinstance(value, property)
         if is_method and not member.startswith("_") and member not in fields:

@@ -17,7 +17,8 @@ _LEFT_OUT = {"__pycache__", "starter"}
 def source_archive() -> bytes:
     """A zip file, with the same bytes for the same source."""
     paths = {path.relative_to(_ROOT) for pattern in _SOURCES for path in _ROOT.glob(pattern) if path.is_file()}
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
         for path in sorted(path for path in paths if _LEFT_OUT.isdisjoint(path.parts)):
             archive.writestr(zipfile.ZipInfo(path.as_posix()), (_ROOT / path).read_bytes(), zipfile.ZIP_DEFLATED)
     return data.getvalue()
@@ -26,8 +27,8 @@ def source_archive() -> bytes:
 @cache
 def requirements() -> str:
     """The libraries that docrelay depends on, each at the version installed here."""
-    if (checkout := _ROOT / "run_relay.py").exists():
-        wanted = tomllib.loads(checkout.with_name("pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    if (_ROOT / "run_relay.py").exists():  # A checkout, whose installed metadata may be stale.
+        wanted = tomllib.loads((_ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     else:
         wanted = [line for line in metadata.requires("docrelay") or [] if "extra ==" not in line]
     return "".join(f"{_pinned(line)}\n" for line in wanted)

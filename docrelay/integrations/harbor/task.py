@@ -95,7 +95,7 @@ def _settings(relay: Relay, seconds: float) -> str:
 
 def _step_settings(step: Step) -> str:
     """A forward step that makes no edit ends the task, or an agent that does nothing would keep the seed and pass."""
-    gate = f'min_reward = {{ edited = 1 }}\nartifacts = ["/{BEFORE}"]\n' * step.forward
+    gate = f'min_reward = {{ edited = 1 }}\nartifacts = ["/{BEFORE}"]\n' if step.forward else ""
     return f'\n[[steps]]\nname = "{_name(step)}"\n{gate}verifier.env.{STEP_VARIABLE} = "{step.number}"\n'
 
 
@@ -119,7 +119,7 @@ def _step_files(relay: Relay, step: Step, briefing: Briefing) -> dict[str, str]:
     solve = f'{_SCRIPT}rm -rf "$root/{WORKSPACE}"\ncp -R "$root/solution/{_name(step)}" "$root/{WORKSPACE}"\n'
     return {
         "instruction.md": briefing.for_task(task),
-        "workdir/setup.sh": _SETUP + _SNAPSHOT * step.forward,
+        "workdir/setup.sh": _SETUP + _SNAPSHOT if step.forward else _SETUP,
         **_under(f"workdir/{WORKSPACE.removeprefix(f'{WORKDIR}/')}", given),
         "solution/solve.sh": solve,
         **_under(f"solution/{_name(step)}", solution),
