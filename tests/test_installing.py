@@ -72,6 +72,8 @@ def test_an_install_runs_a_starter_relay_beside_a_users_own_prompts_py(source, c
     script = next(site.glob("*/docrelay.exe" if os.name == "nt" else "bin/docrelay"))
     assert "round trips to run" in run(script, "single", *flags, "--list_only", cwd=home, env=settings)
     assert "index.html" in run(script, "view", "logs/relay", cwd=home, env=settings)
+    code = "import docrelay; print(docrelay.run('control-perfect', input_path='starter', domains='json').paused)"
+    assert run(sys.executable, "-S", "-P", "-c", code, cwd=tmp_path, env=settings) == "[]\n"
     assert len(list(site.glob("docrelay/starter/**/*.*"))) == len(list(checkout.glob("starter/**/*.*")))
 
 

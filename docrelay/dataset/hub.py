@@ -24,7 +24,9 @@ def download(revision: str | None = None) -> Path:
             super().__init__(total=settings.get("total"), disable=True)
 
     try:
-        path = Path(hf_hub_download(REPOSITORY, FILE_NAME, repo_type="dataset", revision=revision or REVISION, tqdm_class=NoBar))
+        path = Path(
+            hf_hub_download(REPOSITORY, FILE_NAME, repo_type="dataset", revision=revision or REVISION, tqdm_class=NoBar)
+        )
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and the system's.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

@@ -42,7 +42,7 @@ class Options:
             return TypeAdapter(cls).validate_python(values)
         except ValidationError as error:
             fault = error.errors()[0]
-            cause = fault["msg"].removeprefix("Input ")
+            cause = fault["msg"].removeprefix("Input ").replace("greater than or equal to", "at least")
             raise InputError(f"--{fault['loc'][0]} {cause}, not {fault['input']!r}") from None
 
 
