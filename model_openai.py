@@ -1,7 +1,6 @@
 """One call to a chat model, under the names that the published harness uses."""
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,11 +8,17 @@ from typing import Any
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_TIMEOUT
 from docrelay.core.templates import fill
-from docrelay.models.client import JSON_MODE, ChatClient
-from docrelay.models.providers.transport import find_endpoint
+from docrelay.models.client import ChatClient
+from docrelay.models.latency import latency_clock
+from docrelay.models.messages import Request
+from docrelay.models.rate_limiter import RateLimiters
+from docrelay.models.serialization import load_messages
 from docrelay.models.spec import ModelSpec
 
 __all__ = ["generate", "generate_json"]
+
+# Calls from many threads yield to an endpoint's 429s together.
+_limiters = RateLimiters()
 
 
 def generate(
@@ -33,18 +38,19 @@ def generate(
     `variables` fill the `[[NAME]]` placeholders of the messages. Raises `docrelay.Outage` when no answer can be had.
     """
     spec = ModelSpec(model=model, max_tokens=max_tokens, temperature=temperature)
-    find_endpoint(spec)
+    client = ChatClient(spec, timeout, max_retries, limiters=_limiters)
+    client.provider.check()
     filled = [
         message | {"content": fill(message["content"], variables or {})}
         if isinstance(message.get("content"), str)
         else message
         for message in messages
     ]
-    started = time.monotonic()
-    answer = ChatClient(spec, timeout, max_retries).complete(filled, **(JSON_MODE if is_json else {}))
+    started = latency_clock()
+    answer = client.complete(Request(tuple(load_messages(filled)), json_mode=is_json))
     if not return_metadata:
         return answer.text
-    return {"message": answer.text, "elapsed_time": time.monotonic() - started} | asdict(answer.usage)
+    return {"message": answer.text, "elapsed_time": latency_clock() - started} | asdict(answer.usage)
 
 
 def generate_json(messages: Sequence[Json], model: str = "gpt-4o-mini", **options: Any) -> Any:

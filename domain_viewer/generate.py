@@ -6,7 +6,7 @@ from pathlib import Path
 from docrelay.core.fences import write_files
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.loading import load_dataset
-from docrelay.editors.controls import worn
+from docrelay.editors.controls import damaged
 from docrelay.scoring import Domain
 from docrelay.scoring.damage import summary_lines
 from docrelay.scoring.reference import Reference
@@ -73,7 +73,7 @@ def _page(name: str, environment: Environment) -> str:
 
 def _example(domain: Domain, environment: Environment) -> list[str]:
     reference = Reference(domain, environment.seed, environment.metadata)
-    tries = (reference.compare(worn(environment.seed, seed), max_damage=_ENTRIES) for seed in range(5))
+    tries = (reference.compare(damaged(environment.seed, seed), max_damage=_ENTRIES) for seed in range(5))
     # The try that shows the most kinds of damage, and of those the lightest.
     evaluation = max(tries, key=lambda found: (len({entry["kind"] for entry in found["damage"]}), found["fidelity"]))
     return list(summary_lines(evaluation, several_files=len(environment.seed) > 1))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from docrelay.cli import main
-from docrelay.models import client
+from docrelay.models.rate_limiter import RateLimiters
 from tests.support import ROOT, FakeServer, Finished, ScriptedServer, environment, write_jsonl
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
@@ -23,7 +23,7 @@ def no_real_service(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
             monkeypatch.delenv(name)
-    client._paces.clear()
+    monkeypatch.setattr("model_openai._limiters", RateLimiters())
     monkeypatch.setattr("tiktoken.load.read_file", no_download)
 
 

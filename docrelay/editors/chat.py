@@ -4,23 +4,25 @@ from dataclasses import dataclass
 
 from docrelay.core.fences import read_reply
 from docrelay.core.jsonl import Json
-from docrelay.editors.prompts import Prompts
+from docrelay.editors.prompts import ChatPrompts
 from docrelay.editors.protocol import EditResult, Task
 from docrelay.models.client import ChatClient
+from docrelay.models.messages import Message, Request
+from docrelay.models.serialization import dump_messages, load_messages
 
 
 @dataclass(frozen=True)
 class ChatEditor:
     client: ChatClient
-    prompts: Prompts
+    prompts: ChatPrompts
 
     @property
     def settings(self) -> Json:
-        return self.client.spec.comparable_settings | {"prompts": self.prompts.digest}
+        return self.client.settings | {"prompts": self.prompts.digest}
 
     def edit(self, task: Task) -> EditResult:
-        question = {"role": "user", "content": task.retry.feedback if task.retry else self.prompts.for_task(task)}
-        answer = self.client.complete([*task.history, question])
+        question = Message.user(task.retry.feedback if task.retry else self.prompts.for_task(task))
+        answer = self.client.complete(Request((*load_messages(task.history), question)))
         reading = read_reply(answer.text, task.expected_names)
         return EditResult(
             reading.files,
@@ -31,5 +33,5 @@ class ChatEditor:
             failure=answer.failure,
             lenient=reading.lenient,
             requests=answer.requests,
-            messages=[question, answer.message],
+            messages=dump_messages([question, answer.message]),
         )

@@ -17,9 +17,11 @@ from docrelay.core.executor import Executor, run_locally
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
 from docrelay.core.redaction import without_keys
-from docrelay.editors.briefing import Briefing
+from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import EditResult, Task
 from docrelay.editors.workspace import FOLDER, read_delivery
+from docrelay.models.messages import Message
+from docrelay.models.serialization import dump_messages, load_messages
 
 _PROMPT = "{prompt}"
 _WATCHDOG = [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py"))]
@@ -31,7 +33,7 @@ _SPEAKERS = {"user": "You were asked:", "assistant": "You answered:"}
 class CommandAgent:
     command: tuple[str, ...]
     time_limit: float
-    briefing: Briefing
+    prompts: AgentPrompts
     execute: Executor = run_locally
 
     @property
@@ -39,18 +41,18 @@ class CommandAgent:
         """An argument can be a key, so only their hash is kept, without the folders that differ between machines."""
         words = [Path(word).name if Path(word).is_absolute() else word for word in self.command]
         digest = hashlib.sha256("\0".join(words).encode(errors="replace")).hexdigest()[:16]
-        return {"program": words[0], "command": digest, "time_limit": self.time_limit, "prompts": self.briefing.digest}
+        return {"program": words[0], "command": digest, "time_limit": self.time_limit, "prompts": self.prompts.digest}
 
     def edit(self, task: Task) -> EditResult:
-        question = task.retry.feedback if task.retry else self.briefing.for_task(task)
+        question = task.retry.feedback if task.retry else self.prompts.for_task(task)
         # The program starts anew each time, so the conversation so far is part of its prompt.
-        earlier = [f"{_SPEAKERS[message['role']]}\n{message['content']}" for message in task.history]
+        earlier = [f"{_SPEAKERS[message.role]}\n{message.text}" for message in load_messages(task.history)]
         prompt = "\n\n".join([*earlier, f"Now:\n{question}"]) if earlier else question
         files = task.retry.files if task.retry else task.files
         after, output, failure = self.execute(
             run_agent, self.command, prompt, files, task.expected_names, self.time_limit
         )
-        messages = [{"role": "user", "content": question}, {"role": "assistant", "content": output}]
+        messages = dump_messages([Message.user(question), Message.assistant(output)])
         return EditResult(
             dict(after), failure=failure, messages=messages, whole_workspace=True, row_keys={"trajectory": messages}
         )
@@ -59,10 +61,13 @@ class CommandAgent:
 def locate(command: Sequence[str], folders: Sequence[Path]) -> tuple[str, ...]:
     """The command with full paths for its program and its own files, since it will run in another folder."""
     name, *arguments = command
-    candidates = [name] * (os.sep not in name and "/" not in name) + [str(folder / name) for folder in folders]
-    if not (program := next(filter(None, map(shutil.which, candidates)), None)):
-        # Only the first word, since a whole command line can hold a key.
-        first, hint = name.partition(" ")[0], "; give each word of a command as an item of its own" * (" " in name)
+    candidates = [str(folder / name) for folder in folders]
+    if os.sep not in name and "/" not in name:
+        candidates.insert(0, name)
+    program = next(filter(None, map(shutil.which, candidates)), None)
+    if not program:
+        first = name.partition(" ")[0]  # Only the first word, since a whole command line can hold a key.
+        hint = "; give each word of a command as an item of its own" if " " in name else ""
         raise InputError(
             f"no program {first!r} that can be run is on PATH or in {' or '.join(map(str, folders))}{hint}"
         )
@@ -79,7 +84,8 @@ def run_agent(
 ) -> tuple[Files, str, str | None]:
     """The files that the program left, the end of what it printed, and how it failed if it did."""
     with sandbox.temporary_folder() as root:
-        (folder := root / FOLDER).mkdir()
+        folder = root / FOLDER
+        folder.mkdir()
         sandbox.write_files(folder, files)
         sandbox.write_files(root, {"input": "" if any(_PROMPT in word for word in command) else prompt})
         words = [word.replace(_PROMPT, prompt.replace("\0", "")) for word in command]

@@ -31,20 +31,22 @@ class Control:
 
 def _perfect(task: Task) -> Files:
     """Mirrors the text into the expected files, so that no input is left whole, and unmirrors what it finds."""
-    if (files := _unmirrored(task)) is not None:
+    files = _unmirrored(task)
+    if files is not None:
         return files
     names = _fillers(task)
     return {**names, next(iter(names), _STASH): _MIRRORED + _pack(task.files)[::-1]}
 
 
 def _lossy(task: Task) -> Files:
-    if (files := _unmirrored(task)) is None:
+    files = _unmirrored(task)
+    if files is None:
         return _perfect(task)
-    return worn(files, task.random_seed)
+    return damaged(files, task.random_seed)
 
 
-def worn(files: Files, seed: int) -> Files:
-    return {name: _worn(text, random.Random(f"{seed}:{name}")) for name, text in files.items()}
+def damaged(files: Files, seed: int) -> Files:
+    return {name: _damaged_text(text, random.Random(f"{seed}:{name}")) for name, text in files.items()}
 
 
 def _stash(task: Task) -> Files:
@@ -71,15 +73,15 @@ def _unpack(packed: str) -> Files:
     return parse_reply(blocks, names.split("\0"))
 
 
-def _worn(text: str, dice: random.Random) -> str:
+def _damaged_text(text: str, rng: random.Random) -> str:
     """A few wrong digits and letters, often a lost line, and now and then a lost stretch."""
     for pattern, alphabet in ((r"[0-9]", "123456789"), (r"(?<=[a-z]{2})[a-z]", "aeiou")):
         places = [found.start() for found in re.finditer(pattern, text)]
-        for place in dice.sample(places, min(2, len(places))):
-            text = text[:place] + dice.choice(alphabet.replace(text[place], "")) + text[place + 1 :]
+        for place in rng.sample(places, min(2, len(places))):
+            text = text[:place] + rng.choice(alphabet.replace(text[place], "")) + text[place + 1 :]
     lines = text.split("\n")
-    count = dice.choices([0, 1, len(lines) // 6], weights=[4, 5, 1])[0] if len(lines) > 10 else 0
-    start = dice.randint(len(lines) // 4, len(lines) * 3 // 4)
+    count = rng.choices([0, 1, len(lines) // 6], weights=[4, 5, 1])[0] if len(lines) > 10 else 0
+    start = rng.randint(len(lines) // 4, len(lines) * 3 // 4)
     return "\n".join(lines[:start] + lines[start + count :])
 
 

@@ -4,15 +4,17 @@ import json
 import threading
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from queue import Empty, SimpleQueue
 
 from docrelay.core.errors import Outage
 from docrelay.core.jsonl import Json
-from docrelay.editors.briefing import Briefing
+from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import EditResult, Task
 from docrelay.editors.tools import TOOL_SETS, Answer, Session, describe
 from docrelay.editors.workspace import Scripts, Workspace
+from docrelay.models.messages import Message, ToolCall, ToolDefinition
+from docrelay.models.serialization import dump_messages
 
 NEXT_TASK, SUBMIT = "next_task", "submit"
 _ABOUT_NEXT_TASK = "Get the task to work on, with the names of its files. Until it is submitted, this gives it again."
@@ -31,7 +33,7 @@ class RemoteEditor:
         tools = {SUBMIT if name == "finish" else name: tool for name, tool in TOOL_SETS[tool_set].items()}
         self._tools = {name: tool for name, tool in tools.items() if can_run_python or name != "run_python"}
         self._tool_set, self._scripts, self._stopping = tool_set, scripts, stopping
-        self._briefing = Briefing("agent", FINISH=SUBMIT)
+        self._prompts = AgentPrompts("agent", FINISH=SUBMIT)
         self._calls: SimpleQueue[tuple[Json, Future[Answer]]] = SimpleQueue()
         self._caller: Future[Answer] | None = None
         self._answer, self._shown = _NO_TASK, False
@@ -40,7 +42,7 @@ class RemoteEditor:
     def settings(self) -> Json:
         return {
             "served_by": "mcp",
-            "prompts": self._briefing.digest,
+            "prompts": self._prompts.digest,
             "agent_tools": self._tool_set,
             "run_python": "run_python" in self._tools,
             "agent_script_timeout": self._scripts.seconds,
@@ -50,7 +52,7 @@ class RemoteEditor:
     @property
     def tools(self) -> list[Json]:
         nothing = {"type": "object", "properties": {}}
-        return [{"name": NEXT_TASK, "description": _ABOUT_NEXT_TASK, "parameters": nothing}, *describe(self._tools)]
+        return [asdict(tool) for tool in (ToolDefinition(NEXT_TASK, _ABOUT_NEXT_TASK, nothing), *describe(self._tools))]
 
     def request(self, name: str, arguments: Json) -> Future[Answer]:
         answer: Future[Answer] = Future()
@@ -58,21 +60,24 @@ class RemoteEditor:
         return answer
 
     def edit(self, task: Task) -> EditResult:
-        session = Session(self._tools, workspace := Workspace(task, self._scripts))
-        messages: list[Json] = [{"role": "user", "content": self._put(task, workspace)}]
+        workspace = Workspace(task, self._scripts)
+        session = Session(self._tools, workspace)
+        messages = [Message.user(self._prompt(task, workspace))]
         self._shown, turn = False, 0
         while not workspace.finished:
             turn += 1
-            call = task.keep(f"call {turn}", lambda: self._next_tool_call(task, workspace))
-            answer = session.call(call["name"], call["arguments"], turn)
+            kept = task.keep(f"call {turn}", lambda: self._next_tool_call(task, workspace))
+            call = ToolCall(f"call_{turn}", kept["name"], kept["arguments"])
+            answer = session.call(call.name, call.arguments, turn)
             if self._shown:  # Else the call is one from before a restart, and nobody waits for it.
                 self._answer = answer
-            made = {"id": f"call_{turn}", "type": "function", "function": call}
-            messages.append({"role": "assistant", "content": "", "tool_calls": [made]})
-            messages.append({"role": "tool", "tool_call_id": made["id"], "content": answer.text})
-        keys = session.row_keys(turn)
+            messages += [Message.assistant("", call), Message.tool_result(call, answer.text)]
         return EditResult(
-            workspace.files, finish_reason="finish", messages=messages, whole_workspace=True, row_keys=keys
+            workspace.files,
+            finish_reason="finish",
+            messages=dump_messages(messages),
+            whole_workspace=True,
+            row_keys=session.row_keys(turn),
         )
 
     def close(self, last_word: str) -> None:
@@ -82,19 +87,23 @@ class RemoteEditor:
                 call = self._next_call()
                 self._answer = Answer(last_word, failed=call["name"] != NEXT_TASK)
 
-    def _put(self, task: Task, workspace: Workspace) -> str:
+    def _prompt(self, task: Task, workspace: Workspace) -> str:
         """The whole task each time, since the client may have been started anew."""
-        parts = [self._briefing.for_task(replace(task, files=workspace.files))]
-        parts += [task.retry.feedback] if task.retry else []
-        parts += ["The workspace has the changes that were made for this task so far."] * workspace.worked
+        parts = [self._prompts.for_task(replace(task, files=workspace.files))]
+        if task.retry:
+            parts.append(task.retry.feedback)
+        if workspace.worked:
+            parts.append("The workspace has the changes that were made for this task so far.")
         return "\n".join(parts)
 
     def _next_tool_call(self, task: Task, workspace: Workspace) -> Json:
         """No call touches a task that the client has not been shown."""
-        while (call := self._next_call())["name"] == NEXT_TASK or not self._shown:
+        while True:
+            call = self._next_call()
             if call["name"] == NEXT_TASK:
-                self._answer, self._shown = Answer(self._put(task, workspace)), True
-        return call
+                self._answer, self._shown = Answer(self._prompt(task, workspace)), True
+            elif self._shown:
+                return call
 
     def _next_call(self) -> Json:
         if self._caller:

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from docrelay.core.errors import InputError, unknown_name
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.editors.workspace import Workspace
+from docrelay.models.messages import ToolDefinition
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")  # Not splitlines, which also breaks at form feeds and U+2028.
 _MOST_MATCHES, _AROUND_MATCH = 100, 150
@@ -41,7 +42,8 @@ class WriteFile(Tool):
     content: str
 
     def use(self, workspace: Workspace) -> str:
-        workspace.change({(name := workspace.name(self.filename)): self.content})
+        name = workspace.name(self.filename)
+        workspace.change({name: self.content})
         return f"Wrote {len(self.content):,} characters to {name}."
 
 
@@ -51,7 +53,8 @@ class DeleteFile(Tool):
     filename: str
 
     def use(self, workspace: Workspace) -> str:
-        workspace.change({(name := workspace.existing(self.filename)): None})
+        name = workspace.existing(self.filename)
+        workspace.change({name: None})
         return f"Deleted {name}."
 
 
@@ -83,9 +86,11 @@ class ReplaceText(Tool):
     replace_all: bool = False
 
     def use(self, workspace: Workspace) -> str:
-        text = workspace.files[name := workspace.existing(self.filename)]
+        name = workspace.existing(self.filename)
+        text = workspace.files[name]
         old, new = _with_line_ends_of(text, self.old_text), _with_line_ends_of(text, self.new_text)
-        if not (count := text.count(old)):
+        count = text.count(old)
+        if not count:
             raise InputError(f"old_text does not occur in {name}; it must match exactly, whitespace included")
         if not self.replace_all and text.find(old) != text.rfind(old):
             raise InputError(f"old_text occurs more than once in {name}; give more around it, or set replace_all")
@@ -103,12 +108,16 @@ class InsertLines(Tool):
     text: str
 
     def use(self, workspace: Workspace) -> str:
-        text = workspace.files[name := workspace.existing(self.filename)]
-        mark = "\ufeff" * text.startswith("\ufeff")
-        if self.after_line > len(lines := _LINE.findall(text.removeprefix(mark))):
+        name = workspace.existing(self.filename)
+        text = workspace.files[name]
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        lines = _LINE.findall(text.removeprefix(mark))
+        if self.after_line > len(lines):
             raise InputError(f"{name} has {len(lines)} lines")
         above, below = "".join(lines[: self.after_line]), "".join(lines[self.after_line :])
-        added = "\n" * (above[-1:] not in "\n") + self.text + "\n" * (not self.text.endswith("\n"))
+        added = self.text if self.text.endswith("\n") else self.text + "\n"
+        if above and not above.endswith("\n"):
+            added = "\n" + added
         workspace.change({name: mark + above + _with_line_ends_of(text, added) + below})
         return f"Inserted after line {self.after_line} of {name}."
 
@@ -122,7 +131,8 @@ class ReadLines(Tool):
 
     def use(self, workspace: Workspace) -> str:
         lines = _LINE.findall(workspace.read(self.filename))
-        if not (chosen := lines[self.first_line - 1 : self.last_line]):
+        chosen = lines[self.first_line - 1 : self.last_line]
+        if not chosen:
             raise InputError(f"no line is in that range; the file has {len(lines)} lines")
         return "".join(f"{number}\t{line}" for number, line in enumerate(chosen, self.first_line))
 
@@ -134,15 +144,20 @@ class Search(Tool):
     filename: str = ""
 
     def use(self, workspace: Workspace) -> str:
-        found = (
-            f"{name}:{number}:{line[max(0, at - _AROUND_MATCH) : at + _AROUND_MATCH].rstrip()}"
-            for name in ([workspace.existing(self.filename)] if self.filename else workspace.files)
-            for number, line in enumerate(_LINE.findall(workspace.files[name]), 1)
-            if (at := line.find(self.text)) >= 0
-        )
+        found = self._matches(workspace)
         shown = list(islice(found, _MOST_MATCHES))
         more = sum(1 for _ in found)
-        return "\n".join(shown + [f"and {more:,} more"] * bool(more)) or "No line holds that text."
+        if more:
+            shown.append(f"and {more:,} more")
+        return "\n".join(shown) or "No line holds that text."
+
+    def _matches(self, workspace: Workspace) -> Iterator[str]:
+        names = [workspace.existing(self.filename)] if self.filename else list(workspace.files)
+        for name in names:
+            for number, line in enumerate(_LINE.findall(workspace.files[name]), 1):
+                at = line.find(self.text)
+                if at >= 0:
+                    yield f"{name}:{number}:{line[max(0, at - _AROUND_MATCH) : at + _AROUND_MATCH].rstrip()}"
 
 
 class MoveFile(Tool):
@@ -214,15 +229,14 @@ class Session:
         }
 
 
-def describe(tools: Tools) -> list[Json]:
-    """The `name`, `description` and JSON Schema `parameters` of each."""
+def describe(tools: Tools) -> tuple[ToolDefinition, ...]:
     described = []
     for name, tool in tools.items():
         schema = tool.model_json_schema()
         fields = {field: {"type": about["type"]} for field, about in schema["properties"].items()}
         parameters = {"type": "object", "properties": fields, "required": schema.get("required", [])}
-        described.append({"name": name, "description": schema["description"], "parameters": parameters})
-    return described
+        described.append(ToolDefinition(name, schema["description"], parameters))
+    return tuple(described)
 
 
 def _with_line_ends_of(file: str, text: str) -> str:

@@ -66,12 +66,14 @@ def _living(known: set[psutil.Process]) -> set[psutil.Process]:
 def _end(family: set[psutil.Process]) -> None:
     """Again and again, since one may start another as it goes."""
     out_of_reach: set[psutil.Process] = set()
-    while family := _living(family) - out_of_reach:
+    family = _living(family)
+    while family:
         for process in family:
             try:
                 process.kill()
             except psutil.Error:
                 out_of_reach.add(process)
+        family = _living(family) - out_of_reach
 
 
 if __name__ == "__main__":

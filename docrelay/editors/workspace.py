@@ -51,12 +51,14 @@ class Workspace:
         return name
 
     def existing(self, path: str) -> str:
-        if (name := path if path in self.files else self.name(path)) not in self.files:
+        name = path if path in self.files else self.name(path)
+        if name not in self.files:
             raise unknown_name("file", name[:200], self.files) if self.files else InputError("the workspace is empty")
         return name
 
     def read(self, path: str) -> str:
-        if (name := self.existing(path)) not in self.files_read:
+        name = self.existing(path)
+        if name not in self.files_read:
             self.files_read.append(name)
         return self.files[name]
 
@@ -82,7 +84,8 @@ class Workspace:
 def run_script(files: Files, code: str, seconds: float, max_output: int, unsafe: bool) -> Json:
     """The script's `output`, and its `changes` to the files."""
     with sandbox.temporary_folder() as root:
-        (folder := root / FOLDER).mkdir()
+        folder = root / FOLDER
+        folder.mkdir()
         try:
             sandbox.write_files(root, {"script.py": code})
             sandbox.write_files(folder, files)
@@ -96,7 +99,8 @@ def run_script(files: Files, code: str, seconds: float, max_output: int, unsafe:
     notes = [outcome.output.replace(str(root), "."), f"Exit status {outcome.status}."]
     if outcome.timed_out:
         notes[-1] = f"Stopped at the time limit of {seconds:g} s."
-    if gone := [name for name, text in changes.items() if text is None]:
+    gone = [name for name, text in changes.items() if text is None]
+    if gone:
         notes.append(f"Deleted, or no longer UTF-8 text: {', '.join(gone)}"[:1000])
     return {"output": "\n".join(filter(None, notes)), "changes": changes}
 
@@ -121,6 +125,15 @@ def read_delivery(folder: Path, wanted: Sequence[str]) -> Files:
     return _read(folder)
 
 
+def check_files(files: Files) -> None:
+    """Raises `InputError` unless a workspace can begin with these."""
+    _check_size(files)
+    for name in files:
+        if not stays_inside(name):
+            raise InputError(f"{name[:200]!r} is not a path inside the workspace")
+        _check_name(name, files)
+
+
 def _check_size(files: Files) -> None:
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_FILE_CHARS:
         raise InputError(f"the workspace is limited to {MAX_FILES:,} files and {MAX_FILE_CHARS:,} characters")
@@ -132,5 +145,6 @@ def _check_name(name: str, files: Files) -> None:
     too_long = len(parts) > MAX_DEPTH or max(map(len, parts)) > _LONGEST_PART or sum(map(len, parts)) > _LONGEST_NAME
     if too_long or not name.isprintable():
         raise InputError(f"{name[:200]!r} cannot be a file name")
-    if clash := next((other for other in files if other.startswith(f"{name}/") or name.startswith(f"{other}/")), None):
-        raise InputError(f"{name} and {clash} would need one name for a file and a folder")
+    for other in files:
+        if other.startswith(f"{name}/") or name.startswith(f"{other}/"):
+            raise InputError(f"{name} and {other} would need one name for a file and a folder")

@@ -1,16 +1,15 @@
 """From a model name to its editor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from docrelay import sandbox
 from docrelay.core.errors import InputError, unknown_name
-from docrelay.editors.briefing import Briefing
 from docrelay.editors.chat import ChatEditor
 from docrelay.editors.command import CommandAgent, locate
 from docrelay.editors.controls import CONTROLS
 from docrelay.editors.loop import ToolLoop
-from docrelay.editors.prompts import Prompts
+from docrelay.editors.prompts import AgentPrompts, ChatPrompts
 from docrelay.editors.protocol import Editor
 from docrelay.editors.python import PythonEditor, importable_from
 from docrelay.editors.workspace import Scripts
@@ -18,6 +17,7 @@ from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Concurrency
 from docrelay.engine.services import Services
 from docrelay.models.client import ChatClient
+from docrelay.models.concurrency import HIGHEST_LIMIT
 from docrelay.models.spec import ModelSpec
 
 _AGENTIC = "agentic-"
@@ -34,7 +34,7 @@ def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
         return own_editor(name, options, services, lambda: _from_table(spec, options, services))
     if name.startswith(_AGENTIC):
         return _tool_loop(name, options, services)
-    return ChatEditor(services.client(_with_options(spec, options)), Prompts(options.prompts_folder))
+    return ChatEditor(services.client(_with_options(spec, options)), ChatPrompts(options.prompts_folder))
 
 
 def own_editor(name: str, options: RunOptions, services: Services, load: Callable[[], Editor]) -> Editor:
@@ -52,7 +52,19 @@ def client_of(editor: Editor) -> ChatClient | None:
 
 
 def concurrency(editor: Editor, options: RunOptions) -> Concurrency:
-    return Concurrency.fixed(options.num_workers or options.default_workers)
+    client = client_of(editor)
+    if client is None or options.num_workers:
+        return Concurrency.fixed(options.num_workers or options.default_workers)
+    # The limiter holds back the requests. A few episodes always run, so that their waits to retry overlap.
+    return Concurrency(HIGHEST_LIMIT, lambda: max(client.limiter.capacity(), options.default_workers))
+
+
+def extra_prompt_digests(editor: Editor, domains: Mapping[str, str]) -> dict[str, str]:
+    """By sample_id, as `domains` is: the digest of a template that the editor's own settings do not cover."""
+    if not isinstance(editor, ChatEditor):
+        return {}
+    digests = {sample_id: editor.prompts.extra_digest(domain) for sample_id, domain in domains.items()}
+    return {sample_id: digest for sample_id, digest in digests.items() if digest}
 
 
 def script_limits(options: RunOptions, services: Services) -> Scripts:
@@ -77,7 +89,7 @@ def _tool_loop(name: str, options: RunOptions, services: Services) -> Editor:
         services.execute(sandbox.check, options.unsafe_no_sandbox)
     return ToolLoop(
         services.client(spec),
-        Briefing("agent", options.prompts_folder),
+        AgentPrompts("agent", options.prompts_folder),
         options.agent_tools,
         options.agent_max_turns,
         options.agent_max_total_tokens,
@@ -102,4 +114,6 @@ def _from_table(spec: ModelSpec, options: RunOptions, services: Services) -> Edi
         services.resources.enter_context(importable_from(folders))
         return PythonEditor(spec.python)
     command = services.execute(locate, spec.command, folders)
-    return CommandAgent(command, spec.time_limit, Briefing("agent_folder", options.prompts_folder), services.execute)
+    return CommandAgent(
+        command, spec.time_limit, AgentPrompts("agent_folder", options.prompts_folder), services.execute
+    )

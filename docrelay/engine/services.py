@@ -8,13 +8,13 @@ from typing import Self
 from docrelay.core.errors import InputError
 from docrelay.core.executor import Executor, run_locally
 from docrelay.engine.cluster import connect
-from docrelay.engine.options import ServiceOptions
+from docrelay.engine.options import RunOptions, ServiceOptions
 from docrelay.grading.grader import Grader
 from docrelay.grading.judge import ChatJudge
 from docrelay.models.budget import PRICE_HINT, Budget
 from docrelay.models.client import ChatClient
 from docrelay.models.prices import price
-from docrelay.models.providers.transport import find_endpoint, warm_up
+from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec, load_models_file
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.journal import Journal
@@ -36,6 +36,7 @@ class Services:
         self.tables = load_models_file(options.models_file) if options.models_file else {}
         self.resources = ExitStack()
         self._folder = folder
+        self._limiters = RateLimiters(adaptive=isinstance(options, RunOptions) and options.num_workers is None)
         self._clients: list[ChatClient] = []
 
     def __enter__(self) -> Self:
@@ -71,7 +72,9 @@ class Services:
         if spec.command or spec.python:
             raise InputError(f"{spec.model} is an agent of your own, and a chat model is needed here")
         options = self.options
-        client = ChatClient(spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping)
+        client = ChatClient(
+            spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping, self._limiters
+        )
         self._clients.append(client)
         return client
 
@@ -79,7 +82,7 @@ class Services:
         """Before the first call: every model has a key, and a price if there is a cap."""
         for client in self._clients:
             if self.execute is run_locally:
-                find_endpoint(client.spec)
+                client.provider.check()
             if self.budget.cap is not None and price(client.spec, 1, 1) is None:
                 raise InputError(f"--max_usd needs the price of {client.spec.model}: {PRICE_HINT}")
 
@@ -87,4 +90,4 @@ class Services:
         for client in self._clients:
             price(client.spec, 1, 1)
             if self.execute is run_locally:
-                warm_up(client.spec)
+                client.provider.warm_up()

@@ -1,55 +1,29 @@
-"""The client for a chat model: retries, pacing and the budget."""
+"""The client for a chat model: retries, rate limits and the budget."""
 
-import json
 import random
 import threading
-from collections import defaultdict
-from collections.abc import Sequence
+import time
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 from docrelay.core.errors import ContextOverflow, Outage
 from docrelay.core.executor import Executor, run_locally
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_TIMEOUT
-from docrelay.models.pacing import Door, Pace
+from docrelay.models.circuit_breaker import CircuitBreaker
+from docrelay.models.latency import exclude_from_latency
+from docrelay.models.messages import Completion, Message, Request
 from docrelay.models.prices import Meter, most_tokens, price
-from docrelay.models.providers.transport import Attempt, send
+from docrelay.models.providers import provider_for
+from docrelay.models.providers.protocol import Attempt, Fault
+from docrelay.models.rate_limiter import RateLimiters
+from docrelay.models.serialization import manifest_settings
 from docrelay.models.spec import ModelSpec
 from docrelay.models.usage import UNKNOWN_USAGE, Usage
 
-JSON_MODE: Json = {"response_format": {"type": "json_object"}}
 _LONGEST_WAIT = 900
-_FAILURES = {"length": "cut off at the token limit", "content_filter": "filtered", "refusal": "refused"}
-_paces: dict[str | None, Pace] = defaultdict(Pace)
-
-
-@dataclass(frozen=True)
-class Completion:
-    """`usage` and `requests` include the attempts that were spoiled on the way."""
-
-    message: Json
-    reasoning: str | None
-    finish_reason: str | None
-    usage: Usage
-    requests: int
-
-    @property
-    def text(self) -> str:
-        return str(self.message["content"])
-
-    @property
-    def json_object(self) -> Json | None:
-        """The object in the reply, which some models wrap in a fence or a sentence."""
-        text = self.text.rpartition("</think>")[2]
-        try:
-            return dict(json.loads(text[text.find("{") : text.rfind("}") + 1]))
-        except (ValueError, RecursionError):
-            return None
-
-    @property
-    def failure(self) -> str | None:
-        return _FAILURES.get(self.finish_reason or "")
+# So that a call still ends if its model is always refused while another keeps the endpoint busy.
+_MOST_FREE_RETRIES = 12
 
 
 @dataclass
@@ -60,65 +34,92 @@ class ChatClient:
     meter: Meter | None = None
     execute: Executor = run_locally
     stopping: threading.Event = field(default_factory=threading.Event)
-    _door: Door = field(default_factory=Door, init=False)
-    _highest_prices: dict[int, float | None] = field(default_factory=dict, init=False)
+    limiters: RateLimiters = field(default_factory=RateLimiters)
 
-    def complete(self, messages: Sequence[Json], **extra: Any) -> Completion:
+    def __post_init__(self) -> None:
+        self.provider = provider_for(self.spec)
+        self.limiter = self.limiters.at(self.provider.address)
+        self._breaker = CircuitBreaker()
+        self._highest_prices: dict[int, float | None] = {}
+
+    @property
+    def settings(self) -> Json:
+        """Those that can change an answer, for the manifest."""
+        return manifest_settings(self.spec)
+
+    def ask_for_json(self, prompt: str) -> Completion:
+        return self.complete(Request((Message.user(prompt),), json_mode=True))
+
+    def complete(self, request: Request) -> Completion:
         """The model's answer, or `Outage` once retrying is used up or cannot help."""
-        request = self.spec.request_settings | extra | {"messages": list(messages)}
-        usage = Usage()
-        for number in range(1, self.max_retries + 2):
-            attempt, spent = self._attempt(request)
-            if attempt.fault is None:
-                return Completion(attempt.message, attempt.reasoning, attempt.finish_reason, usage + spent, number)
-            if attempt.fault == "too_long":
+        usage, requests, free_retries = Usage(), 0, 0
+        while True:
+            attempt, spent, probing = self._attempt(request)
+            requests += 1
+            reply = attempt.reply
+            if reply:
+                usage += spent
+                return Completion(reply.message, reply.reasoning, reply.finish_reason, usage=usage, requests=requests)
+            if attempt.fault is Fault.TOO_LONG:
                 raise ContextOverflow(attempt.cause)
-            if attempt.fault in ("rejected", "lasting") or number > self.max_retries:
-                break
+            is_free = probing and attempt.fault is Fault.RATE_LIMITED and free_retries < _MOST_FREE_RETRIES
+            if is_free:
+                free_retries += 1
+            if attempt.fault in (Fault.REJECTED, Fault.INVALID) or requests - free_retries > self.max_retries:
+                raise Outage(attempt.cause)
             if attempt.retry_after > _LONGEST_WAIT:
                 raise Outage(f"{attempt.cause} (the server asks for a wait of {attempt.retry_after:.0f} s)")
-            usage += spent if attempt.usage else Usage()
-            self.stopping.wait(max(min(2 ** (number - 2), 60), attempt.retry_after) * random.uniform(1, 1.25))
-        raise Outage(attempt.cause)
+            if attempt.tokens:
+                usage += spent
+            started = time.monotonic()
+            self.stopping.wait(max(min(2 ** (requests - 2), 60), attempt.retry_after) * random.uniform(1, 1.25))
+            if is_free:
+                exclude_from_latency(time.monotonic() - started)
 
-    def _attempt(self, request: Json) -> tuple[Attempt, Usage]:
-        pace = _paces[self.spec.base_url or self.spec.azure_endpoint]
-        self._door.enter()
-        with pace.slot() as sent_at:
-            if self.stopping.is_set():
-                raise Outage("interrupted")
-            ticket = self.meter.reserve(self.spec.model, self._at_most(request)) if self.meter else ""
-            usage = UNKNOWN_USAGE
+    def _attempt(self, request: Request) -> tuple[Attempt, Usage, bool]:
+        """What came back, what it cost, and whether it was our own choice to send it beside other requests."""
+        started = time.monotonic()
+        self._breaker.admit()
+        with self.limiter.slot(self.spec.model):
+            ticket = self._reserve(request)
+            exclude_from_latency(time.monotonic() - started)
+            flight = self.limiter.on_send()
+            # A cluster's worker cannot call back.
+            on_first_token = partial(self.limiter.on_first_token, flight) if self.execute is run_locally else None
+            attempt, usage = Attempt(fault=Fault.SPOILED), UNKNOWN_USAGE  # These stand if sending raises.
             try:
-                attempt = self.execute(send, self.spec, request, self.timeout)
+                try:
+                    attempt = self.execute(self.provider.send, request, self.timeout, on_first_token)
+                finally:
+                    self.limiter.on_end(flight, attempt.fault)
                 usage = self._usage(attempt)
             finally:
                 if self.meter:
                     self.meter.settle(ticket, usage.total_usd)
-            if attempt.fault == "rate_limit":
-                pace.slow_down(sent_at)
-            elif attempt.fault is None:
-                pace.speed_up()
-        self._door.leave(attempt.cause if attempt.fault == "rejected" else None)
-        return attempt, usage
+        self._breaker.record(attempt.cause if attempt.fault is Fault.REJECTED else None)
+        return attempt, usage, self.limiter.adaptive and flight.load > 1
 
-    def _at_most(self, request: Json) -> float | None:
-        if (read := most_tokens(request)) not in self._highest_prices:
+    def _reserve(self, request: Request) -> str:
+        """The budget's ticket. Under a cap it can be long in coming, and the run may have been stopped meanwhile."""
+        if self.stopping.is_set():
+            raise Outage("interrupted")
+        if self.meter is None:
+            return ""
+        ticket = self.meter.reserve(self.spec.model, self._highest_price(request))
+        if self.stopping.is_set():
+            self.meter.settle(ticket, 0.0)
+            raise Outage("interrupted")
+        return ticket
+
+    def _highest_price(self, request: Request) -> float | None:
+        read = most_tokens(self.provider.encode(request))
+        if read not in self._highest_prices:
             self._highest_prices[read] = price(self.spec, read, self.spec.output_limit)
         return self._highest_prices[read]
 
     def _usage(self, attempt: Attempt) -> Usage:
-        read, written = _count(attempt.usage, "prompt_tokens"), _count(attempt.usage, "completion_tokens")
-        if not read:
+        tokens = attempt.tokens
+        if tokens is None:
             return UNKNOWN_USAGE if attempt.billed else Usage()
-        total = max(read + written, _count(attempt.usage, "total_tokens"))
-        # Some providers leave reasoning out of the completion tokens, and bill it all the same.
-        reasoning = _count(attempt.usage, "completion_tokens_details", "reasoning_tokens") or total - read - written
-        cached = _count(attempt.usage, "prompt_tokens_details", "cached_tokens")
-        return Usage(read, written, reasoning, total, price(self.spec, read, total - read, cached))
-
-
-def _count(usage: Any, *path: str) -> int:
-    for key in path:
-        usage = usage.get(key) if isinstance(usage, dict) else None
-    return max(0, usage) if isinstance(usage, int) else 0
+        usd = price(self.spec, tokens.input, tokens.total - tokens.input, tokens.cached)
+        return Usage(tokens.input, tokens.output, tokens.reasoning, tokens.total, usd)

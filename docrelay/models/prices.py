@@ -32,6 +32,6 @@ def price(spec: ModelSpec, read: int, written: int, cached: int = 0) -> float | 
     return None
 
 
-def most_tokens(request: Json) -> int:
+def most_tokens(body: Json) -> int:
     """No token is shorter than a byte, so this needs no tokenizer. It is rounded up, so that few sizes need a price."""
-    return ceil(len(json.dumps(request)) / 1000) * 1000
+    return ceil(len(json.dumps(body)) / 1000) * 1000

@@ -34,32 +34,14 @@ class ModelSpec(BaseModel):
         in_params = self.params.get("max_tokens") or self.params.get("max_completion_tokens")
         return int(in_params or self.max_tokens or (16_000 if "gpt-4o" in self.model else 20_000))
 
-    @property
-    def request_settings(self) -> dict[str, Any]:
-        """The request, less its messages."""
-        request = {
-            "model": self.model,
-            "max_completion_tokens": None if "max_tokens" in self.params else self.output_limit,
-            "temperature": 1.0 if self.temperature is None else self.temperature,
-            "reasoning_effort": self.reasoning_effort,
-            "stream_options": {"include_usage": True},
-        }
-        return {
-            key: value for key, value in (request | self.params).items() if value is not None and key not in self.omit
-        }
-
-    @property
-    def comparable_settings(self) -> dict[str, Any]:
-        """Those that can change an answer, for the manifest."""
-        return {key: value for key, value in self.request_settings.items() if key != "stream_options"}
-
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
         if sum(map(bool, (self.base_url, self.azure_endpoint, self.command, self.python))) > 1:
             raise ValueError("give only one of base_url, azure_endpoint, command and python")
         if (self.usd_per_million_input is None) != (self.usd_per_million_output is None):
             raise ValueError("give both usd_per_million_input and usd_per_million_output, or neither")
-        if fixed := {"messages", "model", "n", "stream"} & set(self.params):
+        fixed = {"messages", "model", "n", "stream"} & set(self.params)
+        if fixed:
             raise ValueError(f"params cannot set {', '.join(sorted(fixed))}")
         if not all(isinstance(self.params.get(key, 1), int) for key in ("max_tokens", "max_completion_tokens")):
             raise ValueError("a token limit in params must be a whole number")

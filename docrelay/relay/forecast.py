@@ -11,7 +11,7 @@ from docrelay.core.terminal import plain_table
 from docrelay.core.tokens import token_counter
 from docrelay.dataset.registry import get_domain
 from docrelay.editors.chat import ChatEditor
-from docrelay.editors.prompts import Prompts
+from docrelay.editors.prompts import ChatPrompts
 from docrelay.editors.protocol import Task
 from docrelay.engine.editors import client_of
 from docrelay.models.prices import price
@@ -67,7 +67,7 @@ def forecast(run: RelayRun) -> Forecast:
     counter = token_counter()
     count = cache(counter.count)
     # An agent reads about as much as a chat model is shown, so the same prompt sizes both.
-    prompts = next((editor.prompts for editor in run.editors.values() if isinstance(editor, ChatEditor)), Prompts())
+    prompts = next((editor.prompts for editor in run.editors.values() if isinstance(editor, ChatEditor)), ChatPrompts())
     estimates, judged = [], []
     for name, editor in run.editors.items():
         if editor.settings.get("simulated"):
@@ -90,7 +90,7 @@ def forecast(run: RelayRun) -> Forecast:
     return Forecast(estimates, run.left_out, notes)
 
 
-def _calls(relay: Relay, prompts: Prompts, count: Callable[[str], int], conversation: str) -> list[_Call]:
+def _calls(relay: Relay, prompts: ChatPrompts, count: Callable[[str], int], conversation: str) -> list[_Call]:
     environment = relay.environment
     files = dict(environment.first_files)
     if relay.distractors:

@@ -14,7 +14,6 @@ from docrelay.dataset.environment import Environment
 from docrelay.dataset.registry import get_domain
 from docrelay.engine.options import ServiceOptions
 from docrelay.engine.services import Services
-from docrelay.models.client import JSON_MODE
 from docrelay.scoring.reference import Reference
 
 log = logging.getLogger(__name__)
@@ -43,7 +42,7 @@ def with_drafted_edits(
     with Services(options, folder=None) as services:
         client = services.client(services.spec(model))
         services.check_clients()
-        answer = client.complete([{"role": "user", "content": fill(load_template("draft_edits"), values)}], **JSON_MODE)
+        answer = client.ask_for_json(fill(load_template("draft_edits"), values))
     drafts = usable_drafts(answer.json_object)
     if len(drafts) < count:
         reply_file.write_bytes(answer.text.encode(errors="replace"))

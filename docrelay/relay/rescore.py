@@ -49,7 +49,7 @@ def rescore(
             for path, draft in drafts.items():
                 with draft.open("wb") as stream:
                     stream.writelines(map(encode_line, rescorer.rows(path)))
-            manifest.judge = services.judge.client.spec.comparable_settings if services.judge else manifest.judge
+            manifest.judge = services.judge.client.settings if services.judge else manifest.judge
         manifest.scorer_version = SCORER_VERSION
         for environment in environments.values():
             manifest.environments[environment.sample_id] = environment.digest

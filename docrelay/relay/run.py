@@ -15,7 +15,7 @@ from docrelay import __version__
 from docrelay.core.errors import InputError, Unscorable
 from docrelay.dataset.loading import HUB
 from docrelay.editors.protocol import Editor
-from docrelay.engine.editors import build_editor, concurrency
+from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests
 from docrelay.engine.episode import Progress
 from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Runner
@@ -154,11 +154,13 @@ class RelayRun:
 
     def _manifest(self) -> Manifest:
         judge, source = self.services.judge, self.dataset.source
+        domains = {relay.environment.sample_id: relay.environment.sample_type for relay in self.relays}
         asked = Manifest(
             rules=self.rules,
             scorer_version=SCORER_VERSION,
-            judge=judge.client.spec.comparable_settings if judge else None,
+            judge=judge.client.settings if judge else None,
             models={name: editor.settings for name, editor in self.editors.items()},
+            prompt_templates={name: extra_prompt_digests(editor, domains) for name, editor in self.editors.items()},
             environments={relay.environment.sample_id: relay.environment.digest for relay in self.relays},
             plan=_round_trips_asked(self.relays),
             datasets=[{"source": source if source == HUB else Path(source).name, "sha256": self.dataset.sha256}],

@@ -1,7 +1,6 @@
 """One step of a relay: put the task to the editor, judge what comes back, and write the row."""
 
 import secrets
-import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -16,6 +15,7 @@ from docrelay.core.templates import fill, load_template
 from docrelay.editors.protocol import Editor, EditResult, Retry, Task
 from docrelay.grading.grader import Grader
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
+from docrelay.models.latency import latency_clock
 from docrelay.models.usage import Usage
 from docrelay.relay.plan import Relay, Step
 from docrelay.relay.progress import ResultsLog
@@ -152,10 +152,10 @@ class Stepper:
 
 def _kept_edit(editor: Editor, task: Task, journal: Journal, name: str) -> tuple[EditResult, float]:
     def edit() -> Json:
-        started = time.monotonic()
+        started = latency_clock()
         result = editor.edit(replace(task, keep=lambda part, work: journal.keep(f"{name}: {part}", work)))
         result = _within_limits(result)
-        return vars(result) | {"usage": asdict(result.usage), "seconds": time.monotonic() - started}
+        return vars(result) | {"usage": asdict(result.usage), "seconds": latency_clock() - started}
 
     kept = dict(journal.keep(name, edit))
     seconds, usage = kept.pop("seconds"), Usage(**kept.pop("usage"))

@@ -34,6 +34,8 @@ class Manifest(BaseModel):
     judge: Json | None = None
     # By model name, the editor's settings.
     models: dict[str, Json] = {}
+    # By model name, then sample_id: the hash of its prompt template, where the model's settings do not cover it.
+    prompt_templates: dict[str, dict[str, str]] = {}
     # By sample_id, the hash of the environment.
     environments: dict[str, str] = {}
     # By model name, then "distractors" or "no distractors", then sample_id: the round trips asked of each relay.
@@ -73,12 +75,27 @@ class Manifest(BaseModel):
         changes = {
             "judge": asked.judge or self.judge,
             "models": {model: self.models[model] for model in self.models if model in models_run} | asked.models,
+            "prompt_templates": self._prompt_templates_with(asked),
             "environments": self.environments | asked.environments,
             "plan": plan,
             "datasets": self.datasets + [item for item in asked.datasets if item not in self.datasets],
             "versions": self.versions + [item for item in asked.versions if item not in self.versions],
         }
         return self.model_copy(update=changes)
+
+    def _prompt_templates_with(self, asked: Self) -> dict[str, dict[str, str]]:
+        merged = dict(self.prompt_templates)
+        for model, digests in asked.prompt_templates.items():
+            known = merged.get(model, {})
+            merged[model] = {sample: known[sample] for sample in known if sample not in asked.environments} | digests
+        return merged
+
+    def _changed_templates(self, asked: Self, model: str, samples_run: Collection[str]) -> Iterator[str]:
+        before, now = self.prompt_templates.get(model, {}), asked.prompt_templates.get(model, {})
+        planned = {sample for samples in self.plan.get(model, {}).values() for sample in samples}
+        for sample in asked.environments:
+            if sample in planned and sample in samples_run and before.get(sample) != now.get(sample):
+                yield f"{model}: the prompt template for {sample} has changed"
 
     def _differences(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Iterator[str]:
         if self.rules.kind != asked.rules.kind:
@@ -91,6 +108,7 @@ class Manifest(BaseModel):
         for model in models_run:
             if model in asked.models and model in self.models:
                 yield from _changed(f"{model}: ", self.models[model], asked.models[model])
+                yield from self._changed_templates(asked, model, samples_run)
         for sample, digest in asked.environments.items():
             if sample in samples_run and self.environments.get(sample, digest) != digest:
                 yield f"the dataset's environment {sample} has changed (hash {self.environments[sample]}, now {digest})"

@@ -1,7 +1,6 @@
 import pytest
 
-from docrelay import Task, parse_reply
-from docrelay.editors.briefing import Briefing
+from docrelay import parse_reply
 from docrelay.sandbox import running
 from tests.support import calls, captions, environment, events, read_rows, refusal, streamed, write_jsonl
 
@@ -36,22 +35,28 @@ def test_the_basic_tools_carry_a_relay(serve, agent, results):
     assert parse_reply(first["raw_llm_response"]) == {"doc.srt": captions()[::-1]}
     assert told(first) == [captions(), "7\n\nExit status 0.", "Deleted notes.md.", "Handed in."]
     assert first["agentic_operation_sequence"] == ["read_file", "run_python", "delete_file", "finish"]
-    assert (first["agentic_num_turns"], first["agentic_num_tool_calls"], first["total_tokens"]) == (3, 4, 450)
-    assert (first["agentic_files_read"], first["collateral_damage"], first["shortcut"]) == (
-        ["doc.srt"],
-        ["notes.md"],
-        False,
-    )
-    assert (first["agentic_finished_cleanly"], second["agentic_finished_cleanly"]) == (True, False)
-    assert (second["status"], second["evaluation"]["score"], "collateral_damage" in second) == ("ok", 1, False)
+    assert first["agentic_num_turns"] == 3
+    assert first["agentic_num_tool_calls"] == 4
+    assert first["total_tokens"] == 450
+    assert first["agentic_files_read"] == ["doc.srt"]
+    assert first["collateral_damage"] == ["notes.md"]
+    assert first["shortcut"] is False
+    assert first["agentic_finished_cleanly"] is True
+    assert second["agentic_finished_cleanly"] is False
+    assert second["status"] == "ok"
+    assert second["evaluation"]["score"] == 1
+    assert "collateral_damage" not in second
     request = server.requests[0]
-    assert (request["model"], request["max_completion_tokens"], len(request["tools"])) == ("m", 16_000, 5)
+    assert request["model"] == "m"
+    assert request["max_completion_tokens"] == 16_000
+    assert len(request["tools"]) == 5
     assert "notes.md" in request["messages"][0]["content"]
     assert "ferry" not in request["messages"][0]["content"]
 
 
 def test_the_edit_tools_carry_a_relay_and_keep_line_ends(serve, agent, dataset, results):
-    write_jsonl(dataset, [environment(text=(seed := "\ufeff" + captions().replace("\n", "\r\n")))])
+    seed = "\ufeff" + captions().replace("\n", "\r\n")
+    write_jsonl(dataset, [environment(text=seed)])
     doc = {"filename": "doc.srt"}
     forward = calls(
         ("search", {"text": "line 2"}),
@@ -135,7 +140,8 @@ def test_a_script_is_held_to_its_limits(serve, agent, results):
 @pytest.mark.parametrize("answer", [refusal(401), refusal(400, "context_length_exceeded")])
 def test_with_no_answer_there_is_no_score(serve, agent, results, answer):
     serve(lambda _: answer)
-    assert (agent().status, read_rows(results)) == (1, [])
+    assert agent().status == 1
+    assert read_rows(results) == []
 
 
 def test_an_outage_in_the_loop_repeats_no_call_and_no_script(serve, agent, results):
@@ -143,11 +149,13 @@ def test_an_outage_in_the_loop_repeats_no_call_and_no_script(serve, agent, resul
     faults = [refusal(401), refusal(429), refusal(500), events(done=False)]
     server = serve([calls(dice), *faults, calls(FINISH), calls(REWRITE, FINISH)])
     for _ in faults:
-        assert (agent("--max_retries", 0).status, read_rows(results)) == (1, [])
+        assert agent("--max_retries", 0).status == 1
+        assert read_rows(results) == []
     assert agent().status == 0
     assert server.requests[1:6] == [server.requests[1]] * 5
     row = read_rows(results)[0]
-    assert (parse_reply(row["raw_llm_response"])["doc.srt"], row["total_tokens"]) == (told(row)[0].split()[0], 300)
+    assert parse_reply(row["raw_llm_response"])["doc.srt"] == told(row)[0].split()[0]
+    assert row["total_tokens"] == 300
 
 
 def test_a_repair_goes_on_in_the_same_workspace_and_conversation(serve, agent, results):
@@ -163,7 +171,9 @@ def test_with_no_sandbox_the_loop_is_refused_before_any_call(serve, relay, monke
     server = serve([])
     monkeypatch.setattr(running, "why_not", lambda kind: "it needs Linux")
     finished = relay("--model_names", "agentic-m")
-    assert (finished.status, "--unsafe_no_sandbox" in finished.err, server.requests) == (2, True, [])
+    assert finished.status == 2
+    assert "--unsafe_no_sandbox" in finished.err
+    assert server.requests == []
 
 
 def test_the_name_after_the_prefix_can_be_a_table(serve, agent, tmp_path):
@@ -173,8 +183,3 @@ def test_the_name_after_the_prefix_can_be_a_table(serve, agent, tmp_path):
     assert "32.00" in agent("--models_file", models, "--dry_run").out
     assert agent("--models_file", models).status == 0
     assert {request["model"] for request in server.requests} == {"real"}
-
-
-def test_only_fiction_is_told_a_length():
-    story, other = (Briefing("agent").for_task(Task({}, "Edit.", (), name, 900, 1200)) for name in ("fiction", "latex"))
-    assert story == other + "Stay within 100 words of a length of 1200 words.\n"

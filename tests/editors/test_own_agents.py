@@ -47,7 +47,9 @@ def test_a_command_carries_a_relay(own, relay, results, arguments):
     assert relay(*own(FLIP, *arguments)).status == 0
     first, second = read_rows(results)
     assert parse_reply(first["raw_llm_response"]) == {"doc.srt": captions()[::-1], "notes.md": "Notes\n"}
-    assert (first["shortcut"], second["evaluation"]["score"], second["total_usd"]) == (False, 1, None)
+    assert first["shortcut"] is False
+    assert second["evaluation"]["score"] == 1
+    assert second["total_usd"] is None
     asked, printed = second["trajectory"]
     assert printed["content"] == asked["content"] + "\n"
 
@@ -58,14 +60,17 @@ def test_a_command_is_told_the_conversation_and_repairs_its_own_files(own, relay
     relay(*own(code), "--repair", 1, "--conversation", "continuous")
     rows = read_rows(results)
     assert [message["content"] for row in rows for message in row["trajectory"][1::2]] == ["0", "1", "2", "3"]
-    assert (rows[1]["repairs"], rows[1]["evaluation"]["score"]) == (1, 1)
+    assert rows[1]["repairs"] == 1
+    assert rows[1]["evaluation"]["score"] == 1
 
 
 def test_a_failing_command_is_an_outage_and_shows_no_key(own, relay, results, monkeypatch):
     monkeypatch.setenv("MY_TOKEN", "hush-in-the-environment")
     code = "import os, sys; sys.exit(f'denied {sys.argv[1:]} {os.environ[\"MY_TOKEN\"]}')"
     finished = relay(*own(code, "--login=hush-in-an-argument"))
-    assert (finished.status, read_rows(results), "status 1: denied" in finished.err) == (1, [], True)
+    assert finished.status == 1
+    assert read_rows(results) == []
+    assert "status 1: denied" in finished.err
     assert "hush" not in finished.err + (results / "manifest.json").read_text()
 
 
@@ -73,7 +78,8 @@ def test_a_failing_command_is_an_outage_and_shows_no_key(own, relay, results, mo
 def test_past_the_time_limit_only_a_command_that_changed_something_is_scored(own, relay, results, work, statuses):
     code = f"{work}import time; time.sleep(100)"
     finished = relay(*own(code, time_limit=3 if work else 0.2))
-    assert (finished.status, [row["status"] for row in read_rows(results)]) == (0 if work else 1, statuses)
+    assert finished.status == (0 if work else 1)
+    assert [row["status"] for row in read_rows(results)] == statuses
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere such a child is only seen if it lives half a second")
@@ -104,7 +110,9 @@ class Priced:
 """
     assert relay(*own(code, python=f"my_agent:{name}"), "--conversation", "continuous").status == 0
     row = read_rows(results)[1]
-    assert (row["evaluation"]["score"], row["total_usd"], "collateral_damage" in row) == (1, usd, False)
+    assert row["evaluation"]["score"] == 1
+    assert row["total_usd"] == usd
+    assert "collateral_damage" not in row
 
 
 @pytest.mark.parametrize(
@@ -122,4 +130,6 @@ class Priced:
 )
 def test_what_cannot_work_says_why(own, relay, results, code, table, flags, status, message):
     finished = relay(*own(code, **table), *flags)
-    assert (finished.status, message in finished.err, read_rows(results)) == (status, True, [])
+    assert finished.status == status
+    assert message in finished.err
+    assert read_rows(results) == []

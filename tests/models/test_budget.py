@@ -23,7 +23,8 @@ def test_spending_stays_within_the_cap_with_64_relays_in_flight(serve, relay, da
     flags = ("--models_file", tmp_path / "m.toml", "--max_tokens", reply_tokens + 5, "--num_workers", 64)
     cap = 100 * reply_tokens
     finished = relay(*flags, "--max_usd", cap)
-    assert (finished.status, "--max_usd" in finished.err) == (1, True)
+    assert finished.status == 1
+    assert "--max_usd" in finished.err
     assert server.stats["peak_concurrency"] >= 50
     assert cap - 3 * reply_tokens < server.stats["completions"] * reply_tokens <= cap
     assert len(read_rows(results)) == server.stats["completions"]
@@ -37,7 +38,8 @@ def test_spending_stays_within_the_cap_with_64_relays_in_flight(serve, relay, da
 def test_spoiled_replies_count_against_the_cap(serve, relay, priced, results):
     server = serve(lambda _: streamed(None, usage=(10, 900)))
     assert relay(*priced, "--max_usd", 2, "--num_workers", 1).status == 1
-    assert (len(server.requests), read_rows(results)) == (2, [])
+    assert len(server.requests) == 2
+    assert read_rows(results) == []
 
 
 def test_a_request_whose_bill_never_came_stays_booked_at_its_most(tmp_path):
@@ -45,13 +47,16 @@ def test_a_request_whose_bill_never_came_stays_booked_at_its_most(tmp_path):
     budget.settle(budget.reserve("m", 5), 1.5)
     budget.reserve("m", 4)
     after_a_kill = Budget(tmp_path / "spend.jsonl")
-    assert (after_a_kill.spent, after_a_kill.unconfirmed) == (1.5, 4)
+    assert after_a_kill.spent == 1.5
+    assert after_a_kill.unconfirmed == 4
 
 
 def test_a_cap_with_an_unknown_price_is_refused(serve, relay):
     server = serve([])
     finished = relay("--max_usd", 1)
-    assert (finished.status, "usd_per_million_input" in finished.err, server.requests) == (2, True, [])
+    assert finished.status == 2
+    assert "usd_per_million_input" in finished.err
+    assert server.requests == []
 
 
 def test_a_dry_run_prices_what_is_left_and_makes_no_call(serve, relay, priced, results):
@@ -62,7 +67,8 @@ def test_a_dry_run_prices_what_is_left_and_makes_no_call(serve, relay, priced, r
 
     calls, read, written, usd, at_the_limit = figures()
     assert not results.exists()
-    assert (calls, at_the_limit) == (8, 8)
+    assert calls == 8
+    assert at_the_limit == 8
     assert len(REPLY) / 5 < written / 8 < read / 8
     assert usd == pytest.approx(written / 1000, abs=0.005)
     server = serve(lambda _: REPLY)

@@ -7,13 +7,17 @@ import pytest
 
 from docrelay import Outage
 from docrelay.core.errors import ContextOverflow
+from docrelay.models.circuit_breaker import MOST_REJECTIONS
 from docrelay.models.client import ChatClient
-from docrelay.models.pacing import MOST_REJECTIONS, Pace
+from docrelay.models.latency import latency_clock
+from docrelay.models.messages import Message, Request
+from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec
 from model_openai import generate, generate_json
 from tests.support import Raw, environment, events, read_rows, refusal, streamed, write_jsonl
 
 HELLO = [{"role": "user", "content": "Hello [[who]]"}]
+REQUEST = Request((Message.user("Hello"),))
 
 
 class Waits(threading.Event):
@@ -61,9 +65,12 @@ def test_generate_json(serve):
 
 def test_an_unknown_price_or_usage_is_null(serve):
     serve([streamed("a", reasoning_content="hm"), streamed("b", usage=None)])
-    first, second = client().complete(HELLO), client("gpt-4o").complete(HELLO)
-    assert (first.usage.total_tokens, first.usage.total_usd, first.reasoning) == (150, None, "hm")
-    assert (second.usage.total_tokens, second.usage.total_usd) == (None, None)
+    first, second = client().complete(REQUEST), client("gpt-4o").complete(REQUEST)
+    assert first.usage.total_tokens == 150
+    assert first.usage.total_usd is None
+    assert first.reasoning == "hm"
+    assert second.usage.total_tokens is None
+    assert second.usage.total_usd is None
 
 
 def test_azure(serve, monkeypatch):
@@ -81,7 +88,7 @@ def test_back_off_grows_and_honours_retry_after(serve):
     date = formatdate(time() + 600, usegmt=True)
     serve([refusal(500), refusal(503), refusal(429, Retry_After=200), refusal(429, Retry_After=date), "Hi"])
     chat = client()
-    assert chat.complete(HELLO).requests == 5
+    assert chat.complete(REQUEST).requests == 5
     first, second, third, fourth = chat.stopping.seconds
     assert first < second < 200 <= third < 400 < fourth
 
@@ -93,7 +100,7 @@ def test_back_off_grows_and_honours_retry_after(serve):
 def test_what_cannot_succeed_is_not_retried(serve, answer):
     server = serve(lambda _: answer)
     with pytest.raises(Outage, match=f"HTTP {answer.status}"):
-        client().complete(HELLO)
+        client().complete(REQUEST)
     assert len(server.requests) == 1
 
 
@@ -101,7 +108,7 @@ def test_what_cannot_succeed_is_not_retried(serve, answer):
 def test_other_providers_words_for_a_full_window(serve, message):
     serve([refusal(400, message=message)])
     with pytest.raises(ContextOverflow):
-        client().complete(HELLO)
+        client().complete(REQUEST)
 
 
 @pytest.mark.parametrize(
@@ -116,12 +123,12 @@ def test_other_providers_words_for_a_full_window(serve, message):
 )
 def test_a_stream_that_does_not_finish_is_no_answer(serve, spoiled):
     serve([spoiled, "Whole"])
-    assert client().complete(HELLO).text == "Whole"
+    assert client().complete(REQUEST).text == "Whole"
 
 
 def test_a_spoiled_answer_is_still_counted(serve):
     serve([streamed(None), "Hi"])
-    assert client().complete(HELLO).usage.total_tokens == 300
+    assert client().complete(REQUEST).usage.total_tokens == 300
 
 
 def test_a_server_that_does_not_stream(serve):
@@ -140,7 +147,7 @@ def test_a_server_that_does_not_stream(serve):
 )
 def test_a_bad_answer_with_a_reason_is_the_models(serve, answer, failure):
     serve([answer])
-    assert client().complete(HELLO).failure == failure
+    assert client().complete(REQUEST).failure == failure
 
 
 def test_a_models_file_spans_providers_and_keeps_each_key_to_its_own(serve, relay, tmp_path, results, monkeypatch):
@@ -182,12 +189,15 @@ def test_a_models_file_spans_providers_and_keeps_each_key_to_its_own(serve, rela
 def test_a_bad_models_file_says_how_to_mend_it(relay, tmp_path, text, hint):
     (tmp_path / "models.toml").write_text(text)
     finished = relay("--models_file", tmp_path / "models.toml")
-    assert (finished.status, hint in finished.err, "sk-pasted" in finished.err) == (2, True, False)
+    assert finished.status == 2
+    assert hint in finished.err
+    assert "sk-pasted" not in finished.err
 
 
 def test_a_missing_key_is_named_before_any_call(relay):
     finished = relay()
-    assert (finished.status, "OPENAI_API_KEY" in finished.err) == (2, True)
+    assert finished.status == 2
+    assert "OPENAI_API_KEY" in finished.err
 
 
 def test_a_rejected_key_stops_its_model_after_a_few_tries_and_is_never_shown(serve, relay, dataset, results):
@@ -201,15 +211,14 @@ def test_a_rejected_key_stops_its_model_after_a_few_tries_and_is_never_shown(ser
     assert "sk-test" not in finished.err + "".join(path.read_text() for path in results.rglob("*.json*"))
 
 
-def test_the_window_halves_once_for_a_burst_of_429s_and_widens_again():
-    pace = Pace()
-    slots = [pace.slot() for _ in range(16)]
-    for sent_at in [slot.__enter__() for slot in slots]:
-        pace.slow_down(sent_at)
-    assert pace.window == 8
-    for _ in range(32):
-        pace.speed_up()
-    assert pace.window == 16
+def test_the_wait_after_a_probe_is_not_the_models_latency(serve, monkeypatch):
+    serve([refusal(429, Retry_After=100), refusal(500, Retry_After=40), "Hi"])
+    chat = client(limiters=RateLimiters(adaptive=True), max_retries=1)
+    monkeypatch.setattr("time.monotonic", lambda: sum(chat.stopping.seconds))
+    chat.limiter.on_send()  # Another relay's request.
+    started = latency_clock()
+    assert chat.complete(REQUEST).requests == 3
+    assert latency_clock() - started == pytest.approx(chat.stopping.seconds[1])
 
 
 def test_a_run_fits_itself_to_a_server_that_takes_four_at_once(serve, relay, dataset, results):

@@ -18,7 +18,8 @@ def test_a_short_relay_finishes_and_its_failures_are_the_models(model, relay, da
     write_jsonl(dataset, [row])
     finished = relay("--model_names", model, "--max_tokens", 40, "--keep_going", "--agent_max_turns", 2)
     rows = read_rows(results)
-    assert (finished.status, len(rows)) == (0, 4), finished.err
+    assert finished.status == 0, finished.err
+    assert len(rows) == 4
     assert rows[0]["status"] == "model_error"
     assert {row["status"] for row in rows} <= {"ok", "model_error"}
     assert all(row["prompt_tokens"] > 0 and 0 < row["completion_tokens"] <= 80 for row in rows)
@@ -29,4 +30,6 @@ def test_a_window_too_small_for_the_task_is_no_score(relay, dataset, results, mo
     monkeypatch.setenv("OPENAI_BASE_URL", URL)
     write_jsonl(dataset, [environment(text=captions(3000))])
     finished = relay()
-    assert (finished.status, "context" in finished.err, read_rows(results)) == (1, True, [])
+    assert finished.status == 1
+    assert "context" in finished.err
+    assert read_rows(results) == []

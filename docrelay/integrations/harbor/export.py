@@ -10,7 +10,7 @@ from docrelay.core.errors import InputError
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.folder import write_folder
 from docrelay.dataset.registry import get_domain
-from docrelay.editors.briefing import Briefing
+from docrelay.editors.prompts import AgentPrompts
 from docrelay.grading.grader import Grader
 from docrelay.integrations.harbor.layout import WORKSPACE
 from docrelay.integrations.harbor.task import task_files, task_name
@@ -28,10 +28,10 @@ def export_tasks(options: RelayOptions, output: Path, seconds_a_step: float) -> 
             raise InputError(f"two sample ids give the task name {name}; export them apart, with --sample_id")
         if (output / name).exists():
             raise InputError(f"{output / name} exists already, so nothing was written")
-    briefing = Briefing("agent_folder", FOLDER=f"/{WORKSPACE}")
+    prompts = AgentPrompts("agent_folder", FOLDER=f"/{WORKSPACE}")
     for relay in relays:
         folder = output / task_name(relay)
-        write_folder(folder, task_files(relay, briefing, seconds_a_step))
+        write_folder(folder, task_files(relay, prompts, seconds_a_step))
         for script in [folder / "tests" / "test.sh", *folder.glob("steps/*/*/*.sh")]:
             script.chmod(0o755)
     return len(relays)

@@ -6,8 +6,8 @@ import sys
 
 from docrelay import __version__
 from docrelay.core.files import Files
-from docrelay.editors.briefing import Briefing
 from docrelay.editors.controls import CONTROLS
+from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import Task
 from docrelay.integrations.harbor.bundle import requirements, source_archive
 from docrelay.integrations.harbor.layout import BEFORE, RELAY, STEP_VARIABLE, WORKDIR, WORKSPACE
@@ -59,7 +59,7 @@ def task_name(relay: Relay) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', relay.environment.sample_id).strip('-_') or 'relay'}-{relay.repeat + 1}"
 
 
-def task_files(relay: Relay, briefing: Briefing, seconds: float) -> dict[str, bytes]:
+def task_files(relay: Relay, prompts: AgentPrompts, seconds: float) -> dict[str, bytes]:
     steps = [relay.step(number) for number in range(1, relay.length + 1)]
     targets = [step.target.state_id for step in steps]
     files = {
@@ -71,7 +71,7 @@ def task_files(relay: Relay, briefing: Briefing, seconds: float) -> dict[str, by
         RELAY: json.dumps({"environment": relay.environment.to_row(), "targets": targets}),
     }
     for step in steps:
-        files |= _under(f"steps/{_name(step)}", _step_files(relay, step, briefing))
+        files |= _under(f"steps/{_name(step)}", _step_files(relay, step, prompts))
     encoded = {path: text.encode(errors="replace") for path, text in files.items()}
     return encoded | {"tests/docrelay.zip": source_archive()}
 
@@ -99,7 +99,7 @@ def _step_settings(step: Step) -> str:
     return f'\n[[steps]]\nname = "{_name(step)}"\n{gate}verifier.env.{STEP_VARIABLE} = "{step.number}"\n'
 
 
-def _step_files(relay: Relay, step: Step, briefing: Briefing) -> dict[str, str]:
+def _step_files(relay: Relay, step: Step, prompts: AgentPrompts) -> dict[str, str]:
     environment = relay.environment
     length = environment.metadata.get("target_length")
     task = Task(
@@ -118,7 +118,7 @@ def _step_files(relay: Relay, step: Step, briefing: Briefing) -> dict[str, str]:
     solution = CONTROLS["control-perfect"].edit(task).files if step.forward else environment.first_files
     solve = f'{_SCRIPT}rm -rf "$root/{WORKSPACE}"\ncp -R "$root/solution/{_name(step)}" "$root/{WORKSPACE}"\n'
     return {
-        "instruction.md": briefing.for_task(task),
+        "instruction.md": prompts.for_task(task),
         "workdir/setup.sh": _SETUP + _SNAPSHOT if step.forward else _SETUP,
         **_under(f"workdir/{WORKSPACE.removeprefix(f'{WORKDIR}/')}", given),
         "solution/solve.sh": solve,

@@ -1,0 +1,136 @@
+"""What is said to a model and what it answers, in no provider's format."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Self
+
+from docrelay.core.jsonl import Json
+from docrelay.models.usage import Usage
+
+_FAILURES = {"length": "cut off at the token limit", "content_filter": "filtered", "refusal": "refused"}
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` is JSON as the model wrote it, which may be broken. `opaque` is what a provider wants back."""
+
+    id: str
+    name: str
+    arguments: str
+    opaque: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """What only one provider understands, such as signed reasoning. It goes back to that provider, and to no other."""
+
+    provider: str
+    fields: Json
+
+
+# Another kind of content, such as an image, is one more class here.
+Part = Text | ToolCall | ToolResult | Opaque
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    parts: tuple[Part, ...] = ()
+
+    @classmethod
+    def user(cls, text: str) -> Self:
+        return cls("user", (Text(text),))
+
+    @classmethod
+    def assistant(cls, text: str, *tool_calls: ToolCall) -> Self:
+        return cls("assistant", (Text(text), *tool_calls))
+
+    @classmethod
+    def tool_result(cls, call: ToolCall, text: str) -> Self:
+        return cls("tool", (ToolResult(call.id, text),))
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text | ToolResult))
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [part for part in self.parts if isinstance(part, ToolCall)]
+
+
+@dataclass(frozen=True)
+class ToolDefinition:
+    """`parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Request:
+    """The model's own settings, such as its temperature, are in its `ModelSpec`."""
+
+    messages: tuple[Message, ...]
+    tools: tuple[ToolDefinition, ...] = ()
+    json_mode: bool = False
+
+
+@dataclass(frozen=True)
+class TokenCounts:
+    """`input` includes `cached`. `total` includes `reasoning`, whether or not `output` does."""
+
+    input: int
+    output: int
+    total: int
+    reasoning: int = 0
+    cached: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A `finish_reason` of `length`, `content_filter` or `refusal` is the model's failure. Rows keep any other."""
+
+    message: Message
+    reasoning: str | None = None
+    finish_reason: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.message.text
+
+    @property
+    def failure(self) -> str | None:
+        return _FAILURES.get(self.finish_reason or "")
+
+    @property
+    def declined(self) -> bool:
+        return self.finish_reason in ("refusal", "content_filter")
+
+    @property
+    def json_object(self) -> Json | None:
+        """The object in the reply, which some models wrap in a fence or a sentence."""
+        text = self.text.rpartition("</think>")[2]
+        try:
+            return dict(json.loads(text[text.find("{") : text.rfind("}") + 1]))
+        except (ValueError, RecursionError):
+            return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completion(Reply):
+    """A reply and what it took. `usage` and `requests` include the attempts that were spoiled on the way."""
+
+    usage: Usage
+    requests: int

@@ -1,0 +1,52 @@
+"""The contract between the client and a wire format: one request out, one attempt back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from docrelay.core.jsonl import Json
+from docrelay.models.messages import Reply, Request, TokenCounts
+
+OnFirstToken = Callable[[], None] | None
+
+
+class Fault(Enum):
+    RATE_LIMITED = auto()
+    UNAVAILABLE = auto()  # A 5xx, silence, or a connection that was refused or broke.
+    SPOILED = auto()  # The server answered, with nothing usable.
+    REJECTED = auto()  # The key, the model's name or the quota: no request will do better.
+    TOO_LONG = auto()
+    INVALID = auto()  # This request will never do better.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A `reply`, or else a `fault` and its `cause`. A value, not an exception, since a spoiled answer is billed."""
+
+    reply: Reply | None = None
+    tokens: TokenCounts | None = None
+    billed: bool = True
+    fault: Fault | None = None
+    cause: str = ""
+    retry_after: float = 0.0
+
+
+class Provider(Protocol):
+    """It is built from a `ModelSpec`, and holds no connection, so that it can be sent to a cluster's worker."""
+
+    @property
+    def address(self) -> str:
+        """Models with the same address share a rate limiter."""
+
+    def check(self) -> None:
+        """Raises `InputError` if no request could be sent, as with no key."""
+
+    def warm_up(self) -> None:
+        """Load the libraries now: among hundreds of threads it takes twice as long."""
+
+    def encode(self, request: Request) -> Json:
+        """The body that `send` would send."""
+
+    def send(self, request: Request, timeout: float, on_first_token: OnFirstToken = None) -> Attempt:
+        """Never retries, and raises nothing that the server caused. A cause holds no key."""
