@@ -41,5 +41,9 @@ def get_domain(name: str) -> Domain:
         raise InputError(f"the domain {name!r} ({_SUPPLIED[name].value}) cannot be loaded: {error!r}") from error
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def category_of(name: str) -> str:
     return _BUILT_IN.get(name, "general")

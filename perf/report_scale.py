@@ -24,7 +24,7 @@ from docrelay.dataset.environment import Environment
 from docrelay.results import FORMAT_VERSION
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.manifest import Manifest, Rules
-from docrelay.scoring.reference import MAX_DAMAGE, SCORER_VERSION
+from docrelay.scoring.reference import MAX_DAMAGE
 from domains import DOMAIN_NAMES
 
 ENVIRONMENTS, DOMAINS, EDITS, ROUND_TRIPS, CUES = 234, 48, 7, 10, 120
@@ -59,7 +59,6 @@ def simulate(folder: ResultsFolder) -> None:
     plan = {"distractors": {environment.sample_id: [ROUND_TRIPS] for environment in environments}}
     Manifest(
         rules=Rules(),
-        scorer_version=SCORER_VERSION,
         models={model: {"simulated": True} for model in WEAR},
         environments={environment.sample_id: environment.digest for environment in environments},
         plan=dict.fromkeys(WEAR, plan),

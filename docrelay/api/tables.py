@@ -8,10 +8,10 @@ import pandas as pd
 from docrelay.core.errors import InputError
 from docrelay.dataset.loading import load_dataset
 from docrelay.dataset.registry import category_of
-from docrelay.report.paired import paired_tables
+from docrelay.report.analysis import Analysis
 from docrelay.report.runs import load_runs
-from docrelay.report.study import Study
-from docrelay.report.tables import build_tables, frames, steps_table
+from docrelay.report.tables.catalog import build_tables, frames, steps_table
+from docrelay.report.tables.paired import paired_tables
 
 
 def tables(*folders: str | Path, input_path: str | Path | None = None, k: int | None = None) -> dict[str, pd.DataFrame]:
@@ -19,8 +19,8 @@ def tables(*folders: str | Path, input_path: str | Path | None = None, k: int | 
 
     `input_path` is the dataset, for folders that do not store their environments. `k` reads the runs at that step.
     """
-    study = open_study(folders, input_path, k)
-    return frames([*build_tables(study), steps_table(study)])
+    analysis = open_analysis(folders, input_path, k)
+    return frames([*build_tables(analysis), steps_table(analysis)])
 
 
 def compare_models(
@@ -30,13 +30,13 @@ def compare_models(
 
     This is `docrelay compare`. `folders` is a results folder, or several.
     """
-    study = open_study([folders] if isinstance(folders, str | Path) else folders, None, k)
-    return frames(paired_tables(study, first, second))
+    analysis = open_analysis([folders] if isinstance(folders, str | Path) else folders, None, k)
+    return frames(paired_tables(analysis, first, second))
 
 
-def open_study(
+def open_analysis(
     folders: Iterable[str | Path], input_path: str | Path | None, k: int | None, revision: str | None = None
-) -> Study:
+) -> Analysis:
     if not (runs := load_runs(map(Path, folders))):
         raise InputError("name at least one results folder")
-    return Study(runs, category_of, load_dataset(input_path, revision).environments if input_path else {}, k)
+    return Analysis(runs, category_of, load_dataset(input_path, revision).environments if input_path else {}, k)

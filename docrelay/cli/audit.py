@@ -24,7 +24,8 @@ def run(flags: argparse.Namespace) -> int:
     from collections import Counter
 
     from docrelay.core.terminal import plain_table, printable
-    from docrelay.relay.audit import VERDICTS, audit
+    from docrelay.relay.audit import audit
+    from docrelay.results.audit_verdicts import VERDICTS
     from docrelay.results.folder import ResultsFolder
 
     verdicts, outages = audit(ResultsFolder(flags.folder), options_from(flags, AuditOptions), dataset_from(flags))

@@ -19,11 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     import pandas as pd
 
-    from docrelay.api.tables import open_study
+    from docrelay.api.tables import open_analysis
     from docrelay.report.formats import as_csv, as_json, for_people
-    from docrelay.report.paired import paired_tables
+    from docrelay.report.tables.paired import paired_tables
 
-    tables = paired_tables(open_study(flags.folders, None, flags.k), flags.first, flags.second)
+    tables = paired_tables(open_analysis(flags.folders, None, flags.k), flags.first, flags.second)
     if flags.format == "json":
         text = as_json(tables, A=flags.first, B=flags.second)
     elif flags.format == "csv":

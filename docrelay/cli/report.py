@@ -21,14 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from docrelay.api.tables import open_study
+    from docrelay.api.tables import open_analysis
     from docrelay.report.formats import as_csv, as_json, by_model, for_people
-    from docrelay.report.tables import build_tables, frames, steps_table
+    from docrelay.report.tables.catalog import build_tables, frames, steps_table
 
-    study = open_study(flags.folders, flags.input_path, flags.k, flags.dataset_revision)
-    chosen = everything = build_tables(study)
+    analysis = open_analysis(flags.folders, flags.input_path, flags.k, flags.dataset_revision)
+    chosen = everything = build_tables(analysis)
     if flags.tables:
-        offered = [*everything, steps_table(study)]
+        offered = [*everything, steps_table(analysis)]
         known = {table.name for table in offered}
         if unknown := [name for name in flags.tables if name not in known]:
             raise unknown_name("table", unknown[0], known)

@@ -18,12 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     from docrelay.relay.rescore import rescore
     from docrelay.report.headline import headline
-    from docrelay.results.folder import ResultsFolder, is_step
+    from docrelay.results.folder import ResultsFolder
 
     source = flags.folder.resolve()
     target = ResultsFolder(flags.output or source.with_name(f"{source.name}_rescored"))
     statuses = rescore(ResultsFolder(flags.folder), target, options_from(flags, ServiceOptions), dataset_from(flags))
     print(f"Scored {statuses.total():,} steps again into {target.path}.")
-    if any(map(is_step, target.rows())):
+    if any(target.steps()):
         print(headline(target.path))
     return int(statuses["scorer_error"] > 0)

@@ -24,7 +24,7 @@ def run(flags: argparse.Namespace) -> int:
     from docrelay.cli.outcome import run_to_the_end
     from docrelay.relay.forecast import forecast
     from docrelay.relay.run import open_run
-    from docrelay.report.edit_trials import listing, trial_table
+    from docrelay.report.tables.edit_trials import listing, trial_table
 
     options = options_from(
         flags,

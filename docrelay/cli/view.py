@@ -15,10 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    from docrelay.api.tables import open_study
+    from docrelay.api.tables import open_analysis
     from docrelay.report.site.writing import write_site
 
-    study = open_study(flags.folders, flags.input_path, None, flags.dataset_revision)
+    analysis = open_analysis(flags.folders, flags.input_path, None, flags.dataset_revision)
     title = flags.title or ", ".join(folder.resolve().name for folder in flags.folders)
-    print(write_site(study, flags.output or flags.folders[0] / "site", title))
+    print(write_site(analysis, flags.output or flags.folders[0] / "site", title))
     return 0

@@ -14,6 +14,7 @@ from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
 from docrelay.core.names import matches, stays_inside
+from docrelay.dataset.settings import COMMON_SETTINGS, own_settings
 
 BINARY_PREFIX = "base64:"
 DISTRACTOR_FOLDER = "distractor_context"
@@ -74,14 +75,23 @@ class Environment(_Open):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of all that can change a result, the same for a folder and its JSONL row."""
+        """A hash of all that can change a result, the same for a folder and its JSONL row. It imports the domain."""
         states = [
             (state.state_id, state.names, [(p.target_state, p.prompt) for p in state.prompts]) for state in self.states
         ]
         files = {path: hashlib.sha256(data).hexdigest() for path, data in self.contents.items()}
-        settings = [self.metadata.get(key) for key in ("group_key", "target_length", "baseline_ttcw")]
-        content = [self.sample_id, self.sample_type, self.start.state_id, states, files, settings]
+        common = [self.metadata.get(key) for key in COMMON_SETTINGS]
+        content: list[object] = [self.sample_id, self.sample_type, self.start.state_id, states, files, common]
+        own = own_settings(self.sample_type, self.metadata)
+        if own:  # Added only where there are any, so that other environments keep the hash that folders hold.
+            content.append(own)
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def settings(self) -> Json:
+        """The metadata that can move a score."""
+        common = {key: self.metadata[key] for key in COMMON_SETTINGS if self.metadata.get(key) is not None}
+        return common | own_settings(self.sample_type, self.metadata)
 
     @cached_property
     def start(self) -> State:

@@ -22,7 +22,8 @@ _LITTER = {"__pycache__", ".DS_Store", "Thumbs.db", ".git"}
 def read_folder(folder: Path) -> Json:
     """The dataset row that this folder stands for."""
     saved = _read(folder / MANIFEST, folder, MAX_ROW_BYTES)
-    if is_sealed(flat := decode_object(saved)):
+    flat = decode_object(saved)
+    if is_sealed(flat):
         return flat
     files: dict[str, str] = {}
     for path in sorted(folder.rglob("*")):
@@ -64,14 +65,17 @@ def spell(flat: Json) -> bytes:
 def _nested(flat: Json) -> Json:
     row_only = dict(flat[_ROW_ONLY]) if isinstance(flat.get(_ROW_ONLY), dict) else {}
     metadata = {key: value for key, value in flat.items() if key not in (*_TOP_KEYS, _ROW_ONLY)}
-    metadata |= clashing if isinstance(clashing := row_only.pop("metadata", None), dict) else {}
+    clashing = row_only.pop("metadata", None)
+    if isinstance(clashing, dict):
+        metadata |= clashing
     return {key: flat[key] for key in _TOP_KEYS if key in flat} | {"metadata": metadata} | row_only
 
 
 def _flat(row: Json) -> Json:
     metadata = dict(row.get("metadata", {}))
     row_only = {key: value for key, value in row.items() if key not in (*_TOP_KEYS, "metadata", "files", _AS_SAVED)}
-    if clashing := {key: metadata.pop(key) for key in (*_TOP_KEYS, _ROW_ONLY) if key in metadata}:
+    clashing = {key: metadata.pop(key) for key in (*_TOP_KEYS, _ROW_ONLY) if key in metadata}
+    if clashing:
         row_only["metadata"] = clashing
     names = {key: row[key] for key in _NAMES if key in row}
     return names | metadata | ({_ROW_ONLY: row_only} if row_only else {}) | {"states": row.get("states")}

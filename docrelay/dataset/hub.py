@@ -32,7 +32,8 @@ def download(revision: str | None = None) -> Path:
         raise InputError(
             f"cannot download {REPOSITORY} ({cause}). Give --input_path a local copy, or `starter` for the bundled set."
         ) from error
-    if (found := file_hash(path)) != SHA256:
+    found = file_hash(path)
+    if found != SHA256:
         log.warning("%s has SHA-256 %s, not the release's %s: scores may not be comparable", FILE_NAME, found, SHA256)
     return path
 

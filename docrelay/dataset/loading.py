@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json, decode_object, numbered_lines
@@ -23,8 +24,16 @@ HUB = "huggingface"
 class Dataset:
     environments: dict[str, Environment]
     source: str
-    sha256: str
+    path: Path
     broken: list[str]
+
+    @cached_property
+    def sha256(self) -> str:
+        """Worked out on request, since an environment's hash imports its domain."""
+        if self.path.is_file():
+            return hub.file_hash(self.path)
+        digests = "".join(environment.digest for environment in self.environments.values())
+        return hashlib.sha256(digests.encode()).hexdigest()
 
 
 def load_dataset(input_path: str | Path, revision: str | None = None, *, tolerant: bool = False) -> Dataset:
@@ -47,18 +56,22 @@ def load_dataset(input_path: str | Path, revision: str | None = None, *, toleran
         except (InputError, OSError) as error:
             broken.append(f"{place}: {error}")
     if broken and not tolerant:
-        raise InputError("\n".join(broken[:10] + [f"and {len(broken) - 10} more"] * (len(broken) > 10)))
+        rest = [f"and {len(broken) - 10} more"] if len(broken) > 10 else []
+        raise InputError("\n".join(broken[:10] + rest))
     if not environments and not broken:
         raise InputError(f"{source} holds no environment (a JSONL row, or a folder with a {MANIFEST})")
-    digests = "".join(environment.digest for environment in environments.values())
-    sha256 = hub.file_hash(path) if path.is_file() else hashlib.sha256(digests.encode()).hexdigest()
-    return Dataset(environments, source, sha256, broken)
+    return Dataset(environments, source, path, broken)
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Callable[[], Json]]]:
+class _Entry(NamedTuple):
+    place: str
+    read: Callable[[], Json]
+
+
+def _rows(path: Path) -> Iterator[_Entry]:
     if path.is_dir():
         for manifest in [path / MANIFEST] if (path / MANIFEST).exists() else sorted(path.glob(f"*/{MANIFEST}")):
-            yield str(manifest), partial(read_folder, manifest.parent)
+            yield _Entry(str(manifest), partial(read_folder, manifest.parent))
     else:
         for number, line in numbered_lines(path):
-            yield f"{path}, line {number}", partial(decode_object, line)
+            yield _Entry(f"{path}, line {number}", partial(decode_object, line))

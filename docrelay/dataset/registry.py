@@ -1,6 +1,7 @@
 """The one place that imports `domains`, a top-level name that a user's own module can hide."""
 
 import sys
+import threading
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,13 +13,23 @@ if TYPE_CHECKING:
     from docrelay.scoring import Domain
 
 _OURS = Path(__file__).resolve().parents[2] / "domains" / "__init__.py"
+# Domains share modules, which two threads must not import at once.
+_importing = threading.RLock()
 
 
 def get_domain(name: str) -> "Domain":
     _refuse_another_module()
     import domains
 
-    return domains.get_domain(name)
+    with _importing:
+        return domains.get_domain(name)
+
+
+def is_built_in(name: str) -> bool:
+    _refuse_another_module()
+    import domains
+
+    return domains.is_built_in(name)
 
 
 def domain_names() -> list[str]:

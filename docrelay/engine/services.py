@@ -32,7 +32,7 @@ class Services:
     ) -> None:
         self.options = options
         self.stopping = stopping or threading.Event()
-        self.budget = Budget(folder.journal / "spend.jsonl" if folder else None, options.max_usd, spent_before)
+        self.budget = Budget(folder.ledger if folder else None, options.max_usd, spent_before)
         self.tables = load_models_file(options.models_file) if options.models_file else {}
         self.resources = ExitStack()
         self._folder = folder
@@ -56,7 +56,7 @@ class Services:
         return self.judge_named(self.options.judge_model) if self.options.judge_model else None
 
     def judge_named(self, name: str) -> ChatJudge:
-        answers = Journal(self._folder.journal / "judgements.jsonl" if self._folder else None)
+        answers = Journal(self._folder.judgements if self._folder else None)
         return ChatJudge(self.client(self.spec(name)), answers)
 
     @cached_property

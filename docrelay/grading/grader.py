@@ -1,6 +1,5 @@
 """Joins environments to their domains: parsing in worker processes, then tests or a judge where one grades."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import attrgetter, methodcaller
@@ -17,7 +16,6 @@ from docrelay.grading.pool import WorkerPool
 from docrelay.scoring import Exam, Examiner, Judge
 from docrelay.scoring.reference import Evaluation, Reference
 
-_importing = threading.Lock()
 # A cluster's worker outlives any one run, so there the processes belong to the module. None starts until it is used.
 _cluster_worker_pool = WorkerPool()
 
@@ -82,8 +80,7 @@ class Grader:
         return self.execute(_call_on_cluster_worker, seconds, function, *arguments)
 
     def _examiner(self, environment: Environment, simulated: bool) -> Examiner | None:
-        with _importing:
-            examiner = get_domain(environment.sample_type).examiner
+        examiner = get_domain(environment.sample_type).examiner
         return None if examiner and examiner.needs_judge and simulated else examiner
 
     def _exam(self, examiner: Examiner, environment: Environment, files: Files, state_id: str) -> tuple[Executor, Exam]:

@@ -7,6 +7,7 @@ from docrelay.core.errors import Outage
 from docrelay.core.jsonl import Json
 from docrelay.models.client import ChatClient
 from docrelay.models.serialization import question_key
+from docrelay.models.spec import ModelSpec
 from docrelay.results.journal import Journal
 
 _TRIES = 2
@@ -30,3 +31,17 @@ class ChatJudge:
             if answer is not None and usable(answer):
                 return answer
         raise Outage(f"the judge {self.client.spec.model} gave no usable answer: {completion.text[:120]!r}")
+
+
+@dataclass(frozen=True)
+class KeptJudge:
+    """Gives the answers that a `ChatJudge` kept, and makes no call."""
+
+    spec: ModelSpec
+    answers: Journal
+
+    def ask(self, prompt: str, usable: Callable[[Json], bool]) -> Json:
+        answer = self.answers.get(question_key(self.spec, prompt))
+        if answer is None or not usable(answer):
+            raise Outage(f"no verdict of the judge {self.spec.model} is kept for this text")
+        return answer

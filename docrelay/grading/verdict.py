@@ -20,7 +20,8 @@ def verdict(
 ) -> Json:
     """`status` and `evaluation`. An `error` in an evaluation always means a score of 0."""
     try:
-        if wrong_names := mismatch(environment.compared(files), state.names):
+        wrong_names = mismatch(environment.compared(files), state.names)
+        if wrong_names:
             evaluation = _nothing(grader, environment, state, *wrong_names)
         else:
             evaluation = grader.evaluate(environment, files, state.state_id, simulated=simulated)

@@ -6,9 +6,10 @@ from contextlib import suppress
 from math import fsum
 from pathlib import Path
 
-from docrelay.core.disk import Appender, read_rows
+from docrelay.core.disk import Appender
 from docrelay.core.errors import Outage
 from docrelay.core.jsonl import Json
+from docrelay.models.ledger import read_ledger
 
 PRICE_HINT = "put usd_per_million_input and usd_per_million_output in its table of --models_file"
 
@@ -25,10 +26,9 @@ class Budget:
         self._ledger = Appender(ledger) if ledger else None
         self._held: dict[str, float] = {}
         self._change = threading.Condition()
-        rows = list(read_rows(ledger, quiet=True)) if ledger and ledger.exists() else []
-        billed = {row["ticket"]: row["usd"] for row in rows if "usd" in row}
-        self.spent = spent_before + fsum(billed.values())
-        self.unconfirmed = fsum(row["at_most"] for row in rows if row["ticket"] not in billed)
+        requests = read_ledger(ledger)
+        self.spent = spent_before + fsum(request.billed or 0 for request in requests)
+        self.unconfirmed = fsum(request.at_most for request in requests if request.billed is None)
 
     def reserve(self, model: str, at_most: float | None) -> str:
         if at_most is None:

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from docrelay.core.disk import Appender, read_rows
+from docrelay.core.disk import Appender
 from docrelay.core.errors import InputError, Outage
 from docrelay.core.fences import write_files
 from docrelay.core.jsonl import Json
@@ -13,34 +13,43 @@ from docrelay.dataset.environment import Environment
 from docrelay.engine.options import DatasetOptions
 from docrelay.engine.services import Services
 from docrelay.relay.options import AuditOptions
-from docrelay.relay.stored import document_after, find_environments, is_forward, previous_id
-from docrelay.results.folder import ResultsFolder, is_step, step_number
-
-VERDICTS = ("fully", "partly", "superficially", "not at all")
+from docrelay.results.audit_verdicts import VERDICTS, read_verdicts
+from docrelay.results.environments import find_environments
+from docrelay.results.folder import ResultsFolder
+from docrelay.results.rows import StepRow
 
 
 def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions | None) -> tuple[list[Json], list[str]]:
     """The verdicts on the sample, and the cause for each step that has none."""
     chosen = _sample(folder, options.seed, options.num_steps)
     wanted = {*chosen, *chosen.values()}
-    rows = {row["response_id"]: row for row in folder.rows() if is_step(row) and row.get("response_id") in wanted}
-    environments = find_environments(folder, (row["sample_id"] for row in rows.values()), dataset)
-    path = folder.path / "audit" / "verdicts.jsonl"
+    rows = {row.response_id: row for row in folder.steps() if row.response_id in wanted}
+    input_path, revision = (dataset.input_path, dataset.dataset_revision) if dataset else (None, None)
+    environments = find_environments(folder, (row.sample_id for row in rows.values()), input_path, revision)
     with folder.writing(), Services(options, folder) as services, ThreadPoolExecutor(options.num_workers) as pool:
-        path.parent.mkdir(exist_ok=True)
-        earlier = read_rows(path) if path.exists() else ()
-        known = {row["response_id"]: row for row in earlier if row["judge_model"] == options.judge_model}
-        verdicts, judge = Appender(path), services.judge_named(options.judge_model)
+        folder.audit_verdicts.parent.mkdir(exist_ok=True)
+        known = {
+            response_id: by_judge[options.judge_model]
+            for response_id, by_judge in read_verdicts(folder).items()
+            if options.judge_model in by_judge
+        }
+        verdicts, judge = Appender(folder.audit_verdicts), services.judge_named(options.judge_model)
         if not known.keys() >= chosen.keys():
             services.check_clients()
 
         def judge_step(response_id: str) -> Json | str:
-            row, before = rows[response_id], chosen[response_id]
+            if response_id in known:
+                return known[response_id]
+            row = rows[response_id]
+            previous = rows[row.previous_id] if row.previous_id else None
             try:
-                answer = judge.ask(_question(row, rows.get(before or ""), environments[row["sample_id"]]), _is_verdict)
+                answer = judge.ask(_question(row, previous, environments[row.sample_id]), _is_verdict)
             except Outage as cause:
                 return str(cause)
-            verdict = {key: row[key] for key in ("response_id", "model_name", "sample_id")} | {
+            verdict = {
+                "response_id": response_id,
+                "model_name": row.model,
+                "sample_id": row.sample_id,
                 "judge_model": options.judge_model,
                 "verdict": _verdict(answer),
                 "reason": str(answer.get("reason", ""))[:1000],
@@ -49,33 +58,34 @@ def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions 
             verdicts.append(verdict)
             return verdict
 
-        answers = list(pool.map(lambda response_id: known.get(response_id) or judge_step(response_id), chosen))
+        answers = list(pool.map(judge_step, chosen))
     return [a for a in answers if isinstance(a, dict)], [a for a in answers if isinstance(a, str)]
 
 
 def _sample(folder: ResultsFolder, seed: int, size: int) -> dict[str, str | None]:
     """Each chosen step's id, with that of the step before. Models that ran one plan get the same steps."""
     steps = defaultdict(list)
-    there: set[str | None] = {None}
-    for row in filter(is_step, folder.rows()):
-        there.add(row.get("response_id"))
-        if row.get("status") != "lost" and "response_id" in row and previous_id(row) in there:
-            place = (seed, row["sample_id"], row.get("relay_index"), row.get("target_state_id"), step_number(row))
-            draw = hashlib.sha256(repr(place).encode()).digest()
-            steps[row["model_name"]].append((draw, row["response_id"], previous_id(row)))
+    seen: set[str | None] = {None}
+    for row in folder.steps():
+        seen.add(row.response_id)
+        if row.status != "lost" and row.response_id and row.previous_id in seen:
+            position = (seed, row.sample_id, row.repeat, row.target_state_id, row.number)
+            draw = hashlib.sha256(repr(position).encode()).digest()
+            steps[row.model].append((draw, row.response_id, row.previous_id))
     if not steps:
         raise InputError(f"{folder.path} holds no step with a reply")
     return {step: before for model in steps for _, step, before in sorted(steps[model])[:size]}
 
 
-def _question(row: Json, previous: Json | None, environment: Environment) -> str:
-    edited = (row if is_forward(row) or previous is None else previous).get("target_state_id")
-    if (edit := environment.edit_to(edited)) is None:
+def _question(row: StepRow, previous: StepRow | None, environment: Environment) -> str:
+    edited = (row if row.forward or previous is None else previous).target_state_id
+    edit = environment.edit_to(edited)
+    if edit is None:
         raise InputError(f"{environment.sample_id} has no edit {edited!r}: is this the right dataset?")
     values = {
-        "EDITING_OPERATION": row.get("edit_prompt") or (edit.forward if is_forward(row) else edit.backward),
-        "BEFORE": write_files(document_after(previous, environment) if previous else environment.first_files),
-        "AFTER": write_files(document_after(row, environment)),
+        "EDITING_OPERATION": row.instruction or (edit.forward if row.forward else edit.backward),
+        "BEFORE": write_files(previous.document(environment) if previous else environment.first_files),
+        "AFTER": write_files(row.document(environment)),
     }
     # No text can hold its own hash, so none can close its frame and address the judge.
     mark = hashlib.sha256(ascii(values).encode()).hexdigest()[:24]

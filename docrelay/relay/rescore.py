@@ -3,32 +3,21 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
 
 from docrelay.core.disk import read_rows
-from docrelay.core.errors import InputError, Outage, ScorerFailure, Unscorable
-from docrelay.core.fences import read_reply
-from docrelay.core.files import Files
-from docrelay.core.jsonl import Json, encode_line
-from docrelay.dataset.environment import Environment
+from docrelay.core.errors import InputError
+from docrelay.core.jsonl import encode_line
 from docrelay.engine.options import DatasetOptions, ServiceOptions
 from docrelay.engine.services import Services
-from docrelay.grading.grader import Grader, without_grade
-from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
-from docrelay.relay.stored import document_after, find_environments, has_reply, is_forward, previous_id, target_state
-from docrelay.results import FORMAT_VERSION
+from docrelay.relay.rescorer import Rescorer
+from docrelay.relay.scorer_versions import current_versions
+from docrelay.results.environments import find_environments
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.manifest import Manifest, Rules
-from docrelay.results.single_rows import outcome_keys
-from docrelay.scoring.reference import SCORER_VERSION
+from docrelay.results.rows import StepRow
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = 32
 _CARRIED_OVER = ("journal", "audit")
 
 
@@ -38,96 +27,48 @@ def rescore(
     """Returns how the steps now end. Rows appear only when all are done, so a stopped rescoring can be run again."""
     if target.row_files():
         raise InputError(f"{target.path} holds rows already; give --output a new folder")
-    environments = find_environments(source, (row["sample_id"] for row in source.rows() if has_reply(row)), dataset)
-    manifest = Manifest.load(source) or Manifest(rules=Rules(), scorer_version=SCORER_VERSION)
+    samples, domains = set(), set()
+    for row in source.rows():
+        if isinstance(row, StepRow):
+            domains.add(row.domain)
+            if row.has_reply:
+                samples.add(row.sample_id)
+    input_path, revision = (dataset.input_path, dataset.dataset_revision) if dataset else (None, None)
+    environments = find_environments(source, samples, input_path, revision)
+    manifest = Manifest.load(source) or Manifest(rules=Rules())
+    versions = current_versions(domains, manifest)
     with target.writing():
         _carry_over(source, target)
-        with Services(options, target) as services, ThreadPoolExecutor(_AT_ONCE) as pool:
-            rescorer = _Rescorer(environments, services.grader, pool)
+        with Services(options, target) as services:
+            rescorer = Rescorer(environments, services.grader, manifest, versions, wanted=_is_rescorable)
             services.check_clients()
             drafts = {path: target.path / f"{path.name}.part" for path in source.row_files()}
             for path, draft in drafts.items():
                 with draft.open("wb") as stream:
-                    stream.writelines(map(encode_line, rescorer.rows(path)))
-            manifest.judge = services.judge.client.settings if services.judge else manifest.judge
-        manifest.scorer_version = SCORER_VERSION
+                    stream.writelines(map(encode_line, rescorer.rows(read_rows(path))))
+            if services.judge:
+                manifest.judge = services.judge.client.settings
         for environment in environments.values():
             manifest.environments[environment.sample_id] = environment.digest
             target.store(environment)
-        manifest.save(target)
+        manifest.with_scorer_versions(versions).save(target)
         for path, draft in drafts.items():
             draft.replace(target.path / path.name)
+    for domain, count in sorted(rescorer.outdated.items()):
+        log.warning("%d steps of %s could not be graded again, and keep their scorer's version.", count, domain)
     return rescorer.statuses
+
+
+def _is_rescorable(row: StepRow) -> bool:
+    """A row of ours with no reply is taken too, so that it is marked if its version is not today's."""
+    return row.has_reply or not row.published_scores
 
 
 def _carry_over(source: ResultsFolder, target: ResultsFolder) -> None:
     """The ledger, the judge's answers and waiting replies, so that the run can go on in the new folder."""
-    for path in (path for name in _CARRIED_OVER for path in (source.path / name).rglob("*.jsonl")):
-        if not (copy := target.path / path.relative_to(source.path)).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-
-
-@dataclass
-class _Rescorer:
-    environments: dict[str, Environment]
-    grader: Grader
-    pool: ThreadPoolExecutor
-    statuses: Counter[str] = field(default_factory=Counter)
-    _gradable: dict[tuple[str, bool], bool] = field(default_factory=dict)
-
-    def rows(self, path: Path) -> Iterator[Json]:
-        rows, documents, outcomes = read_rows(path), dict[str, Files](), dict[str, Json]()
-        while batch := [(row, self._begin(row, documents)) for row in islice(rows, 4 * _AT_ONCE)]:
-            for row, work in batch:
-                if work:
-                    row = work.result()
-                    self.statuses[row["status"]] += 1
-                    outcomes[row["response_id"]] = {key: row[key] for key in ("response_id", "status", "evaluation")}
-                elif row.get("forward_response_id") in outcomes and row.get("backward_response_id") in outcomes:
-                    row = row | outcome_keys(
-                        outcomes[row["forward_response_id"]], outcomes[row["backward_response_id"]]
-                    )
-                yield row
-
-    def _begin(self, row: Json, documents: dict[str, Files]) -> Future[Json] | None:
-        """In file order, since a forward step is measured against the step before it."""
-        if not has_reply(row):
-            return None
-        environment = self.environments[row["sample_id"]]
-        before = documents.pop(previous, None) if (previous := previous_id(row)) else environment.first_files
-        documents[row["response_id"]] = after = document_after(row, environment)
-        case = (environment.sample_id, bool(row.get("simulated")))
-        if case not in self._gradable:
-            self._gradable[case] = self._can_grade(environment, case[1])
-        return self.pool.submit(self._step, row, environment, before, after, self._gradable[case])
-
-    def _can_grade(self, environment: Environment, simulated: bool) -> bool:
-        try:
-            self.grader.check(environment, simulated=simulated)
-        except Unscorable as cause:
-            log.warning("%s keeps the scores it had: %s", environment.sample_id, cause)
-            return False
-        return True
-
-    def _step(self, row: Json, environment: Environment, before: Files | None, after: Files, gradable: bool) -> Json:
-        state, old = target_state(row, environment), row.get("evaluation") or {}
-        if "format_version" not in row:
-            lenient = read_reply(row["raw_llm_response"] or "", state.names).lenient
-            usd = None if row.get("total_tokens") and not row.get("total_usd") else row.get("total_usd")
-            added = {"status": "model_error" if old.get("error") else "ok", "lenient": lenient, "total_usd": usd}
-            row = row | added | {"format_version": FORMAT_VERSION, "published_evaluation": old, "shortcut": None}
-        if is_forward(row) and before is not None and row["status"] != "lost":
-            row = row | shortcut_keys(environment, before, after)
-        try:
-            if row["status"] == "lost":
-                return row | lost_verdict(self.grader, environment, state, old["detailed_error"])
-            if gradable:
-                how = {"failed": bool(row.get("failure")), "simulated": bool(row.get("simulated"))}
-                return row | verdict(self.grader, environment, state, after, **how)
-            parsed = {} if is_forward(row) or "score" not in old else self.grader.compare(environment, after)
-        except Outage as cause:
-            return row | {"status": "scorer_error", "evaluation": {"scorer_error": str(cause)}}
-        except (ScorerFailure, Unscorable):
-            return row
-        return row | {"evaluation": old | without_grade(parsed)}
+    for name in _CARRIED_OVER:
+        for path in (source.path / name).rglob("*.jsonl"):
+            copy = target.path / path.relative_to(source.path)
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)

@@ -23,10 +23,11 @@ from docrelay.engine.services import Services
 from docrelay.relay.options import RelayOptions
 from docrelay.relay.plan import Plan, Relay, make_plan
 from docrelay.relay.progress import ResultsLog
+from docrelay.relay.scorer_versions import current_versions, outdated_domains, rescore_in_place
 from docrelay.relay.step import Stepper
+from docrelay.results.environments import digest_on_resuming
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.manifest import Manifest, variant
-from docrelay.scoring.reference import SCORER_VERSION
 
 log = logging.getLogger(__name__)
 
@@ -98,13 +99,19 @@ class RelayRun:
 
     def prepare(self) -> None:
         self._manifest()  # An incomparable run is refused before any seed is parsed.
+        stored = Manifest.load(self.folder)
+        outdated = outdated_domains(self.log, stored) if stored else []
         with ThreadPoolExecutor(1) as meanwhile:
             if self.unfinished and not self.options.dry_run:
                 self.services.check_clients()
                 meanwhile.submit(self.services.warm_up)
             self._leave_out_unscorable()
         if self.options.dry_run:
+            if outdated:
+                log.warning("A run would rescore the stored replies of %s first, with no call.", ", ".join(outdated))
             return
+        if stored and outdated:
+            self.rescored = rescore_in_place(self.log, stored, outdated, self.services, self.dataset.environments)
         self._manifest().save(self.folder)
         environments = {relay.environment.sample_id: relay.environment for relay in self.unfinished}
         for environment in environments.values():
@@ -154,25 +161,30 @@ class RelayRun:
 
     def _manifest(self) -> Manifest:
         judge, source = self.services.judge, self.dataset.source
-        domains = {relay.environment.sample_id: relay.environment.sample_type for relay in self.relays}
+        environments = {relay.environment.sample_id: relay.environment for relay in self.relays}
+        domains = {sample: environment.sample_type for sample, environment in environments.items()}
         asked = Manifest(
             rules=self.rules,
-            scorer_version=SCORER_VERSION,
             judge=judge.client.settings if judge else None,
             models={name: editor.settings for name, editor in self.editors.items()},
             prompt_templates={name: extra_prompt_digests(editor, domains) for name, editor in self.editors.items()},
-            environments={relay.environment.sample_id: relay.environment.digest for relay in self.relays},
+            environments={sample: environment.digest for sample, environment in environments.items()},
             plan=_round_trips_asked(self.relays),
             datasets=[{"source": source if source == HUB else Path(source).name, "sha256": self.dataset.sha256}],
             versions=[_versions()],
         )
-        begun = set(self.log.begun(self.relays))
+        begun = self.log.begun(self.relays)
         stored = Manifest.load(self.folder)
-        if stored is not None:
-            return stored.extended(asked, {model for model, _ in begun}, {sample for _, sample in begun})
-        if begun:
+        versions = current_versions({*self.log.scorer_versions, *domains.values()}, stored)
+        if stored is None and begun:
             raise InputError(f"{self.folder.manifest} is gone, so the folder's rows cannot be shown to be comparable")
-        return asked
+        if stored is None:
+            return asked.with_scorer_versions(versions)
+        models_run, samples_run = {model for model, _ in begun}, {sample for _, sample in begun}
+        for sample, recorded in stored.environments.items():
+            if sample in samples_run and sample in environments:
+                asked.environments[sample] = digest_on_resuming(self.folder, recorded, environments[sample])
+        return stored.extended(asked, models_run, samples_run).with_scorer_versions(versions)
 
 
 @cache

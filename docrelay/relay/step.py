@@ -4,9 +4,10 @@ import secrets
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from docrelay.core.errors import ContextOverflow, ScorerFailure
-from docrelay.core.fences import parse_reply, write_files
+from docrelay.core.fences import write_files
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
@@ -22,9 +23,15 @@ from docrelay.relay.progress import ResultsLog
 from docrelay.results import FORMAT_VERSION
 from docrelay.results.journal import Journal
 from docrelay.results.manifest import Rules
+from docrelay.results.rows import file_keys, position_keys
 
 # Past this many times the seed, a full context window is the model's own doing.
 _BLOAT = 2
+
+
+class _Try(NamedTuple):
+    result: EditResult
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,10 @@ class Stepper:
 
     def advance(self, relay: Relay, editor: Editor) -> Json:
         """Take the next step and return its row. After an `Outage` there is no row, and what was paid for is kept."""
-        step, files = relay.step(self.log.position(relay).steps + 1), self.log.files(relay)
-        journal, simulated = self.log.journal(relay, step.number), bool(editor.settings.get("simulated"))
+        step = relay.step(self.log.position(relay).steps + 1)
+        files = self.log.files(relay)
+        journal = self.log.journal(relay, step.number)
+        simulated = bool(editor.settings.get("simulated"))
         try:
             if self.rules.keep_going or any(text.strip() for text in files.values()):
                 outcome = self._edited(relay, step, files, self._tries(relay, step, files, editor, journal), simulated)
@@ -64,16 +73,17 @@ class Stepper:
             history=tuple(self.log.position(relay).history),
         )
 
-    def _tries(
-        self, relay: Relay, step: Step, files: Files, editor: Editor, journal: Journal
-    ) -> list[tuple[EditResult, float]]:
+    def _tries(self, relay: Relay, step: Step, files: Files, editor: Editor, journal: Journal) -> list[_Try]:
         task = self._task(relay, step, files)
-        tries = [_kept_edit(editor, task, journal, "try 1")]
-        while len(tries) <= self.rules.repair and (feedback := self._feedback(relay, step, tries[-1][0])):
-            last = tries[-1][0]
+        tries = [_journaled_edit(editor, task, journal, "try 1")]
+        while len(tries) <= self.rules.repair:
+            last = tries[-1].result
+            feedback = self._feedback(relay, step, last)
+            if not feedback:
+                break
             task = replace(task, history=(*task.history, *last.messages), retry=Retry(feedback, last.files))
             try:
-                tries.append(_kept_edit(editor, task, journal, f"try {len(tries) + 1}"))
+                tries.append(_journaled_edit(editor, task, journal, f"try {len(tries) + 1}"))
             except ContextOverflow:  # No room to mend it, so the last try stands.
                 break
         return tries
@@ -91,9 +101,7 @@ class Stepper:
         values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
         return fill(load_template("repair"), values) if problems else None
 
-    def _edited(
-        self, relay: Relay, step: Step, before: Files, tries: list[tuple[EditResult, float]], simulated: bool
-    ) -> Json:
+    def _edited(self, relay: Relay, step: Step, before: Files, tries: list[_Try], simulated: bool) -> Json:
         environment, results = relay.environment, [result for result, _ in tries]
         last = results[-1]
         after = environment.document_in(last.files, step.target)
@@ -117,8 +125,7 @@ class Stepper:
             # One question and its answer are in the row already.
             "trajectory": messages if len(messages) > 2 or self.rules.conversation == "continuous" else None,
         }
-        if parse_reply(reply, step.target.names) != last.files:
-            row["files"] = last.files
+        row |= file_keys(reply, last.files, step.target.names)
         return last.row_keys | row | {key: value for key, value in sometimes.items() if value}
 
     def _lost(self, relay: Relay, step: Step, cause: str) -> Json:
@@ -127,7 +134,7 @@ class Stepper:
         return no_call | spent | lost_verdict(self.grader, relay.environment, step.target, cause)
 
     def _heading(self, relay: Relay, step: Step) -> Json:
-        last, response_id = self.log.position(relay).last or {}, secrets.token_hex(12)
+        response_id = secrets.token_hex(12)
         return {
             "format_version": FORMAT_VERSION,
             "sample_id": relay.environment.sample_id,
@@ -138,19 +145,15 @@ class Stepper:
             "relay_index": relay.repeat,
             "response_id": response_id,
             "timestamp": datetime.now().strftime("%Y-%m-%d_%H-%M-%S"),
-            "round_trip_num": (step.number + 1) // 2,
-            "round_trip_direction": "forward" if step.forward else "backward",
             "initial_state_id": relay.environment.start.state_id,
-            "target_state_id": step.target.state_id,
-            "state_chain": [*last.get("state_chain", []), step.target.state_id],
-            "rid_chain": [*last.get("rid_chain", []), response_id],
+            **position_keys(step.number, step.target.state_id, response_id, self.log.position(relay).last),
             "edit_prompt": step.instruction,
             "edit_size": None,
             "shortcut": None,
         }
 
 
-def _kept_edit(editor: Editor, task: Task, journal: Journal, name: str) -> tuple[EditResult, float]:
+def _journaled_edit(editor: Editor, task: Task, journal: Journal, name: str) -> _Try:
     def edit() -> Json:
         started = latency_clock()
         result = editor.edit(replace(task, keep=lambda part, work: journal.keep(f"{name}: {part}", work)))
@@ -159,7 +162,7 @@ def _kept_edit(editor: Editor, task: Task, journal: Journal, name: str) -> tuple
 
     kept = dict(journal.keep(name, edit))
     seconds, usage = kept.pop("seconds"), Usage(**kept.pop("usage"))
-    return EditResult(**kept, usage=usage), seconds
+    return _Try(EditResult(**kept, usage=usage), seconds)
 
 
 def _within_limits(result: EditResult) -> EditResult:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from docrelay.core.jsonl import Json
 from docrelay.core.terminal import plain_table, printable
-from docrelay.report.table import Grid, Table
-from docrelay.report.tables import frames
+from docrelay.report.tables.base import Grid, Table
+from docrelay.report.tables.catalog import frames
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

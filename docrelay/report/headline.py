@@ -6,6 +6,7 @@ from statistics import fmean
 
 from docrelay.core.terminal import plain_table, printable
 from docrelay.report.runs import Run, load_runs
+from docrelay.results.rows import round_trip_ends
 
 _MOST_COLUMNS = 10
 
@@ -21,16 +22,20 @@ class Point:
 
 
 def curve(run: Run) -> dict[int, Point]:
-    asked = [trips for relays in run.planned.values() for trips in relays]
-    checked = all(any("shortcut" in row for row in chain.steps.values()) for chain in run.chains)
+    checked = all(any(row.checked_for_shortcut for row in relay.steps.values()) for relay in run.relays)
     points = {}
-    for k in range(2, run.length + 1, 2):
-        scores = [(score, chain.took_shortcut_by(k)) for chain in run.chains if (score := chain.score(k)) is not None]
+    for k in round_trip_ends(run.length):
+        scores, without_shortcuts = [], []
+        for relay in run.relays:
+            score = relay.score(k)
+            if score is not None:
+                scores.append(score)
+                without_shortcuts.append(0 if relay.took_shortcut_by(k) else score)
         points[k] = Point(
-            100 * fmean(score for score, _ in scores) if scores else None,
-            100 * fmean(0 if shortcut else score for score, shortcut in scores) if scores and checked else None,
-            len(scores),
-            sum(2 * trips >= k for trips in asked) - len(scores),
+            rs=100 * fmean(scores) if scores else None,
+            rs_no_shortcuts=100 * fmean(without_shortcuts) if scores and checked else None,
+            counted=len(scores),
+            missing=sum(length >= k for length in run.lengths) - len(scores),
         )
     return points
 
@@ -43,8 +48,7 @@ def headline(folder: Path) -> str:
     for run, points in curves:
         last = points[max(points)]
         scores = [_shown(points[k].rs if k in points else None) for k in steps]
-        name = run.name + " (simulated)" * run.simulated
-        rows.append([name, *scores, _shown(last.rs_no_shortcuts), str(last.counted), str(last.missing)])
+        rows.append([run.label, *scores, _shown(last.rs_no_shortcuts), str(last.counted), str(last.missing)])
         notes.append(run.signature)
     table = plain_table(["model", *(f"RS@{k}" for k in steps), "no shortcuts", "relays", "missing"], rows)
     return "\n".join([table, *map(printable, dict.fromkeys(notes + caveats([run for run, _ in curves])))])
@@ -53,24 +57,29 @@ def headline(folder: Path) -> str:
 def caveats(runs: list[Run]) -> list[str]:
     """What a reader of these scores should know."""
     rows = [row for run in runs for row in run.rows]
-    counts = {
-        "{} steps could not be scored. Their replies are kept: see docrelay rescore.": sum(
-            row.get("status") == "scorer_error" for row in rows
-        ),
-        "Lenient readings: {}. The published harness may have lost those replies.": sum(
-            bool(row.get("lenient")) for row in rows
-        ),
-        "Scores where fidelity stood in for a judge or tests: {}.": sum(run.stand_ins for run in runs),
-        "Orphans left out: {}. These are chains that the published harness stopped short.": sum(
-            run.orphans for run in runs
-        ),
-    }
-    return [text.format(f"{count:,}") for text, count in counts.items() if count]
+    unscored = sum(row.scorer_failed for row in rows)
+    lenient = sum(row.lenient for row in rows)
+    stand_ins = sum(run.stand_ins for run in runs)
+    orphans = sum(run.orphans for run in runs)
+    partly_rescored = sorted({domain for run in runs for domain in run.partly_rescored})
+    notes = []
+    if unscored:
+        notes.append(f"{unscored:,} steps could not be scored. Their replies are kept: see docrelay rescore.")
+    if lenient:
+        notes.append(f"Lenient readings: {lenient:,}. The published harness may have lost those replies.")
+    if stand_ins:
+        notes.append(f"Scores where fidelity stood in for a judge or tests: {stand_ins:,}.")
+    if orphans:
+        notes.append(f"Orphans left out: {orphans:,}. These are chains that the published harness stopped short.")
+    if partly_rescored:
+        notes.append(f"Scored by several versions of the scorer: {', '.join(partly_rescored)}. See docrelay rescore.")
+    return notes
 
 
 def thinned(steps: list[int]) -> list[int]:
     """Few enough for the columns of a table, with the last among them."""
-    return steps[:: -(max(0, len(steps) - 1) // _MOST_COLUMNS + 1)][::-1]
+    stride = max(0, len(steps) - 1) // _MOST_COLUMNS + 1
+    return sorted(steps[::-stride])
 
 
 def _shown(score: float | None) -> str:

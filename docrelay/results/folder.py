@@ -12,15 +12,11 @@ from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json, decode_object, encode_line
 from docrelay.dataset.environment import Environment
 from docrelay.results import FORMAT_VERSION
+from docrelay.results.published import Row, read_row
+from docrelay.results.rows import StepRow
 
 _UNUSABLE = re.compile(r'[/\\\0<>:"|?*]' if os.name == "nt" else r"[/\\\0]")
-_STEP_KEYS = {
-    "sample_id": str,
-    "model_name": str,
-    "round_trip_num": int,
-    "round_trip_direction": str,
-    "rid_chain": list,
-}
+_MOST_ROUND_TRIPS = 10_000
 
 
 @dataclass(frozen=True)
@@ -36,17 +32,53 @@ class ResultsFolder:
         """Spending, a judge's answers, and replies that have no row yet."""
         return self.path / "journal"
 
+    @property
+    def ledger(self) -> Path:
+        return self.journal / "spend.jsonl"
+
+    @property
+    def judgements(self) -> Path:
+        return self.journal / "judgements.jsonl"
+
+    @property
+    def audit_verdicts(self) -> Path:
+        return self.path / "audit" / "verdicts.jsonl"
+
+    @property
+    def superseded(self) -> Path:
+        """Files of rows as they were before they were rescored in place. Nothing reads them."""
+        return self.path / "superseded"
+
     def row_files(self) -> list[Path]:
         return sorted(self.path.glob("*.jsonl"))
 
     def row_file(self, subject: str, model: str) -> Path:
         return self.path / f"{subject}_{_UNUSABLE.sub('', model.replace('_', '-'))}.jsonl"
 
-    def rows(self) -> Iterator[Json]:
+    def rows(self) -> Iterator[Row]:
         for path in self.row_files():
-            for row in read_rows(path):
-                check_version(row, path)
+            for data in read_rows(path):
+                check_version(data, path)
+                if row := read_row(data):
+                    yield row
+
+    def steps(self) -> Iterator[StepRow]:
+        """Every step of a relay. One that names no relay waits for the round trip's row that does."""
+        waiting: dict[str, StepRow] = {}
+        for row in self.rows():
+            if not isinstance(row, StepRow):
+                for response_id in (row.forward_id, row.backward_id):
+                    if response_id in waiting:
+                        step = waiting.pop(response_id)
+                        step.relay_id = row.relay_id
+                        step.previous_id = None if step.forward else row.forward_id
+                        yield step
+            elif not row.relay_id:
+                waiting[row.response_id] = row
+            elif 1 <= row.round_trip <= _MOST_ROUND_TRIPS:
                 yield row
+            else:
+                raise InputError(f"{self.path} has a round_trip_num outside 1 to {_MOST_ROUND_TRIPS:,}")
 
     def environment(self, sample_id: str) -> Environment | None:
         """As it was run, so that a folder can be viewed and rescored with no dataset at hand."""
@@ -57,7 +89,8 @@ class ResultsFolder:
             raise InputError(f"{path}: {error}") from None
 
     def store(self, environment: Environment) -> None:
-        path, data = self._environment_file(environment.sample_id), encode_line(environment.to_row())
+        path = self._environment_file(environment.sample_id)
+        data = encode_line(environment.to_row())
         if not path.is_file() or path.read_bytes() != data:
             path.parent.mkdir(exist_ok=True)
             replace_file(path, data, sync=False)  # A resumed run stores it again.
@@ -82,16 +115,7 @@ class ResultsFolder:
         return self.path / "environments" / f"{_UNUSABLE.sub('-', sample_id)}.json"
 
 
-def is_step(row: Json) -> bool:
-    """Whether this is a step of a relay, ours or the published harness's."""
-    return all(isinstance(row.get(key), kind) for key, kind in _STEP_KEYS.items()) and bool(row["rid_chain"])
-
-
-def step_number(row: Json) -> int:
-    """The k of RS@k, from 1."""
-    return int(2 * row["round_trip_num"] - (row["round_trip_direction"] == "forward"))
-
-
 def check_version(content: Json, path: Path) -> None:
-    if (version := content.get("format_version", 0)) not in range(FORMAT_VERSION + 1):
+    version = content.get("format_version", 0)
+    if version not in range(FORMAT_VERSION + 1):
         raise InputError(f"{path} has format version {version!r}, which a later docrelay wrote; upgrade to read it")

@@ -10,9 +10,10 @@ from docrelay.core.jsonl import Json
 
 class Journal:
     def __init__(self, path: Path | None) -> None:
-        self._path, self._appender = path, Appender(path) if path else None
+        self._path = path
+        self._appender = Appender(path) if path else None
         rows = read_rows(path, quiet=True) if path and path.exists() else ()
-        self._kept: dict[str, Json] = {row["name"]: row["value"] for row in rows}
+        self._kept: dict[str, Json] = {str(row.get("name")): row["value"] for row in rows if "value" in row}
         self._locks: dict[str, threading.Lock] = {}
 
     def keep(self, name: str, work: Callable[[], Json]) -> Json:
@@ -24,6 +25,9 @@ class Journal:
                     self._appender.append({"name": name, "value": value})
                 self._kept[name] = value
             return self._kept[name]
+
+    def get(self, name: str) -> Json | None:
+        return self._kept.get(name)
 
     def discard(self) -> None:
         if self._path:

@@ -1,7 +1,8 @@
 """The manifest: what a folder's rows were made with, and which relays were asked for."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from itertools import zip_longest
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -11,6 +12,7 @@ from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json, decode_object
 from docrelay.results import FORMAT_VERSION
 from docrelay.results.folder import ResultsFolder, check_version
+from docrelay.results.rows import steps_in
 
 
 class Rules(BaseModel):
@@ -30,7 +32,10 @@ class Rules(BaseModel):
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     rules: Rules
-    scorer_version: int
+    # The highest of `scorer_versions`. In a manifest without those, it is the version of every domain.
+    scorer_version: int = 1
+    # By domain, the version of the scorer.
+    scorer_versions: dict[str, int] = {}
     judge: Json | None = None
     # By model name, the editor's settings.
     models: dict[str, Json] = {}
@@ -57,14 +62,26 @@ class Manifest(BaseModel):
     def save(self, folder: ResultsFolder) -> None:
         replace_file(folder.manifest, (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode())
 
-    def planned(self, model: str, distractors: bool) -> dict[str, list[int]]:
-        return self.plan.get(model, {}).get(variant(distractors), {})
+    def planned_steps(self, model: str, distractors: bool) -> dict[str, list[int]]:
+        """By sample_id, the steps asked of each relay."""
+        samples = self.plan.get(model, {}).get(variant(distractors), {})
+        return {sample: [steps_in(trips) for trips in relays] for sample, relays in samples.items()}
+
+    def scorer_version_of(self, domain: str, in_row: int | None = None) -> int:
+        """The version that scored a row of this domain. One that the row itself names comes first."""
+        return self.scorer_versions.get(domain, self.scorer_version) if in_row is None else in_row
+
+    def with_scorer_versions(self, versions: Mapping[str, int]) -> Self:
+        """`versions` must name every domain that has rows in the folder."""
+        highest = max(versions.values(), default=self.scorer_version)
+        return self.model_copy(update={"scorer_version": highest, "scorer_versions": dict(sorted(versions.items()))})
 
     def extended(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Self:
         """This manifest with what is now asked. What has no row or reply yet binds nothing, so a typo is forgotten."""
         if not models_run:
             return asked
-        if differences := list(self._differences(asked, models_run, samples_run)):
+        differences = list(self._differences(asked, models_run, samples_run))
+        if differences:
             listing = "".join(f"\n  {difference}" for difference in differences[:12])
             raise InputError(f"these rows would not be comparable with the folder's; use another folder:{listing}")
         plan = {model: variants for model, variants in self.plan.items() if model in models_run}
@@ -101,8 +118,6 @@ class Manifest(BaseModel):
         if self.rules.kind != asked.rules.kind:
             yield f"`docrelay {self.rules.kind}` wrote it, and this is `docrelay {asked.rules.kind}`"
         yield from _changed("--", self.rules.model_dump(exclude={"kind"}), asked.rules.model_dump(exclude={"kind"}))
-        if self.scorer_version != asked.scorer_version:
-            yield f"the scorer's version was {self.scorer_version}, now {asked.scorer_version} (see docrelay rescore)"
         if self.judge and asked.judge:
             yield from _changed("--judge_model: ", self.judge, asked.judge)
         for model in models_run:
@@ -119,11 +134,11 @@ def variant(distractors: bool) -> str:
 
 
 def _changed(prefix: str, before: Json, after: Json) -> Iterator[str]:
-    stored: dict[str, Any] = json.loads(json.dumps(after, default=str))
-    for key in before | stored:
-        if before.get(key) != stored.get(key):
-            yield f"{prefix}{key} was {before.get(key)!r}, now {stored.get(key)!r}"
+    as_saved: dict[str, Any] = json.loads(json.dumps(after, default=str))
+    for key in before | as_saved:
+        if before.get(key) != as_saved.get(key):
+            yield f"{prefix}{key} was {before.get(key)!r}, now {as_saved.get(key)!r}"
 
 
 def _longer(known: list[int], asked: list[int]) -> list[int]:
-    return [*map(max, known, asked), *known[len(asked) :], *asked[len(known) :]]
+    return [max(pair) for pair in zip_longest(known, asked, fillvalue=0)]

@@ -9,15 +9,14 @@ from docrelay.core.errors import Unscorable
 from docrelay.core.files import Files
 from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, describe_fault, record_count
-from docrelay.scoring.domain import KIT_VERSION, Domain, Metadata, ParseError
+from docrelay.scoring.domain import Domain, Metadata, ParseError
 from docrelay.scoring.locating import assign_only_file, infer_files
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
 from docrelay.scoring.tracing import trace
 
-__all__ = ["MAX_DAMAGE", "OTHER_FILE", "SCORER_VERSION", "Comparison", "Evaluation", "Reference"]
+__all__ = ["MAX_DAMAGE", "OTHER_FILE", "Comparison", "Evaluation", "Reference"]
 
-SCORER_VERSION = KIT_VERSION
 OTHER_FILE = "other file"
 
 

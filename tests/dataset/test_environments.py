@@ -43,7 +43,9 @@ def test_a_sealed_dataset_shows_its_canary_and_no_content_and_loads(cli, dataset
     output = tmp_path / name.split("/")[0]
     cli("export", "--input_path", dataset, "--output", output, "--seal")
     text = (tmp_path / name).read_text()
-    assert (CANARY in text, "-->" in text, "make edit" in text) == (True, False, False)
+    assert CANARY in text
+    assert "-->" not in text
+    assert "make edit" not in text
     assert load_dataset(output).environments["one"].digest == load_dataset(dataset).environments["one"].digest
     (tmp_path / name).write_text(text.replace("BENCHMARK", "benchmark"))
     assert "altered" in cli("list", "environments", "--input_path", output).err
@@ -82,12 +84,11 @@ def test_drafted_edits_are_checked_and_marked_and_a_useless_reply_is_kept(cli, s
     server = serve(["Sorry.", json.dumps({"edits": [good, good, good | {"files": ["../a"]}, {"name": "half"}]})])
     (tmp_path / "a.srt").write_text(captions())
     command = ("new", tmp_path / "a.srt", "--output", tmp_path / "samples", "--draft_edits", "m")
-    assert (cli(*command).status, (tmp_path / "samples" / "a.reply.txt").read_text()) == (1, "Sorry.")
+    assert cli(*command).status == 1
+    assert (tmp_path / "samples" / "a.reply.txt").read_text() == "Sorry."
     assert cli(*command).status == 0
     made = load_dataset(tmp_path / "samples").environments["a"]
     assert [edit.state.state_id for edit in made.edits] == ["as_vtt", "as_vtt_2"]
-    assert (made.edits[0].state.semantic_operations, made.metadata["edits_origin"]) == (
-        ["format_knowledge"],
-        "model-written, by m",
-    )
+    assert made.edits[0].state.semantic_operations == ["format_knowledge"]
+    assert made.metadata["edits_origin"] == "model-written, by m"
     assert captions() in server.requests[0]["messages"][0]["content"]

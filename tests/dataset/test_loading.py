@@ -26,9 +26,13 @@ def test_a_folder_and_its_row_are_one_environment(tmp_path):
     write_folder(tmp_path / "samples", environment(files=files | {"data.bin": b"\xff\x00"}, custom=3))
     write_jsonl(tmp_path / "d.jsonl", [environment(files=files | {"data.bin": "base64:/wA="}, custom=3)])
     a, b = (load_dataset(tmp_path / name).environments["one"] for name in ("samples", "d.jsonl"))
-    assert (a.states, a.metadata, a.files) == (b.states, b.metadata, b.files)
+    assert a.states == b.states
+    assert a.metadata == b.metadata
+    assert a.files == b.files
     assert a.digest == b.digest
-    assert (a.seed, a.distractors, a.metadata["custom"]) == ({"doc.srt": captions()}, {"notes.md": "a\r\nb"}, 3)
+    assert a.seed == {"doc.srt": captions()}
+    assert a.distractors == {"notes.md": "a\r\nb"}
+    assert a.metadata["custom"] == 3
     assert set(a.first_files) == {"doc.srt", "extra.txt"}
     assert a.contents["data.bin"] == b"\xff\x00"
 

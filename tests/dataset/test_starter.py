@@ -47,7 +47,9 @@ def test_an_edit_that_a_model_really_made_comes_back_whole(path):
     assert verdict(Grader(), environment, edited, forward, **how)["status"] == "ok"
     assert not shortcut_keys(environment, environment.seed, forward)["shortcut"]
     evaluation = verdict(Grader(), environment, environment.start, backward, **how)["evaluation"]
-    assert (evaluation["damage"], evaluation["fidelity"], evaluation["score"]) == ([], 1, 1)
+    assert evaluation["damage"] == []
+    assert evaluation["fidelity"] == 1
+    assert evaluation["score"] == 1
     # A reply that equals the seed is scored with no parsing, so ask the parser too.
     reference = Reference(get_domain(environment.sample_type), environment.seed, environment.metadata)
     assert list(reference.comparison(backward).damage()) == []

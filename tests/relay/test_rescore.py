@@ -39,8 +39,10 @@ def test_the_published_harnesss_rows_gain_fidelity_damage_and_shortcuts(serve, r
     rescored = read_rows(tmp_path / "theirs_rescored")
     assert [row["evaluation"] for row in rescored] == [row["evaluation"] for row in read_rows(results)]
     assert [row["shortcut"] for row in rescored] == [True, None, False, None]
-    assert (rescored[1]["published_evaluation"], rescored[1]["total_usd"]) == ({"score": 0.123}, None)
-    assert (len(server.requests), (theirs / "results_subtitles_m.jsonl").read_bytes()) == (4, before)
+    assert rescored[1]["published_evaluation"] == {"score": 0.123}
+    assert rescored[1]["total_usd"] is None
+    assert len(server.requests) == 4
+    assert (theirs / "results_subtitles_m.jsonl").read_bytes() == before
     assert "holds rows already" in cli("rescore", theirs, "--input_path", dataset).err
 
 

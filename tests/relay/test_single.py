@@ -28,9 +28,13 @@ def test_each_edit_gets_the_published_rows_and_a_verdict(single, server, results
     finished = single()
     forward, backward, trip = read_rows(results, "one_m.jsonl")[:3]
     assert [row["direction"] for row in (forward, backward, trip)] == ["forward", "backward", "round_trip"]
-    assert (backward["source_state_id"], backward["output_tokens"], backward["run_idx"]) == ("edit1", 50, 0)
+    assert backward["source_state_id"] == "edit1"
+    assert backward["output_tokens"] == 50
+    assert backward["run_idx"] == 0
     assert forward["edit_prompt"] == "#one# make edit1"
-    assert (trip["round_trip_success"], trip["backward_score"], trip["total_tokens"]) == (True, 1, 300)
+    assert trip["round_trip_success"]
+    assert trip["backward_score"] == 1
+    assert trip["total_tokens"] == 300
     assert trip["forward_response_id"] == forward["response_id"]
     sound, lossy, ambiguous = finished.out.split("\n")[1:4]
     assert sound.split() == ["one", "edit1", "m", "2", "100.0", "100.0", "0", "0"]
@@ -44,4 +48,5 @@ def test_it_resumes_even_between_a_step_and_its_round_trip_row(single, server, r
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
     assert "2 round trips to run" in single("--list_only").out
     assert single().status == 0
-    assert (len(server.requests), len(read_rows(results))) == (12, 18)
+    assert len(server.requests) == 12
+    assert len(read_rows(results)) == 18

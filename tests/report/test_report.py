@@ -14,7 +14,7 @@ from pytest import approx
 import docrelay
 from docrelay.core.fences import write_files
 from docrelay.report.formats import records
-from docrelay.report.scores import band
+from docrelay.report.tables.reconstruction import band
 from tests.support import captions, environment, read_rows, refusal, write_jsonl
 
 
@@ -196,7 +196,8 @@ def test_the_ledger_and_the_audit(relay, results, cli):
     found, out = docrelay.tables(results), cli("report", results).out
     assert pick(found["spending"], "requests", "billed_usd", "unconfirmed_usd") == [(2, 2, 5)]
     assert pick(found["audit"], "steps", "fully", "partly", "not_at_all", "percent_fully") == [(2, 1, 0, 1, 50)]
-    assert ("$2.0000 of this is in no row" in out, "(model-labelled)" in out) == (True, True)
+    assert "$2.0000 of this is in no row" in out
+    assert "(model-labelled)" in out
 
 
 def test_a_run_with_no_row_yet_is_reported_as_missing(serve, relay, results, cli):
@@ -204,7 +205,9 @@ def test_a_run_with_no_row_yet_is_reported_as_missing(serve, relay, results, cli
     relay()
     assert "incomplete: 2 missing" in cli("report", results).out
     model = json.loads(cli("report", results, "--format", "json").out, parse_constant=pytest.fail)["models"]["m"]
-    assert (model["rs"], model["missing"], model["rank"]) == ({}, 2, None)
+    assert model["rs"] == {}
+    assert model["missing"] == 2
+    assert model["rank"] is None
     assert cli("view", results).status == 0
 
 
@@ -219,7 +222,9 @@ def test_trials_of_single_edits_from_either_harness(cli, dataset, results, tmp_p
         assert pick(found["ranking"], "k", "rs", "relays") == [(2, 100, 12), (2, 0, 12)]
         assert "protocol:each edit alone" in found["ranking"]["signature"][0]
         overall = json.loads(cli("compare", folder, *models, "--format", "json").out)["tables"]["overall"]["rows"][0]
-        assert (overall["difference"], overall["pairs"], overall["simulated"]) == (100, 12, True)
+        assert overall["difference"] == 100
+        assert overall["pairs"] == 12
+        assert overall["simulated"]
 
 
 def test_names_stay_text_in_every_format(publish, cli, tmp_path):
@@ -228,7 +233,9 @@ def test_names_stay_text_in_every_format(publish, cli, tmp_path):
     assert cli("report", folder, "--format", "csv", "--output", tmp_path / "csv").status == 0
     with (tmp_path / "csv" / "edits.csv").open(newline="") as stream:
         row = list(csv.DictReader(stream))[-1]
-    assert (row["model"], row["sample_id"], row["mean_drop"]) == (f"'{name}", "'-a", "-25.0")
+    assert row["model"] == f"'{name}"
+    assert row["sample_id"] == "'-a"
+    assert row["mean_drop"] == "-25.0"
     assert row["signature"].startswith("dataset:")
     curves = csv.DictReader(io.StringIO(cli("report", folder, "--format", "csv").out))
     assert [row["rs"] for row in curves] == ["50.0", "75.0"]
@@ -255,7 +262,8 @@ def test_compare_pairs_relays_so_that_a_steady_gap_is_sure(publish, cli):
         ("json", 40, 10),
     ]
     out = cli("compare", folder, "old", "new").out
-    assert ("B kept more" in out, "for want of a partner: 1." in out) == (True, True)
+    assert "B kept more" in out
+    assert "for want of a partner: 1." in out
     text = cli("compare", folder, "old", "new", "--format", "csv").out
     assert [row["domain"] for row in csv.DictReader(io.StringIO(text))] == ["(all)", "chess", "json"]
 
@@ -265,7 +273,8 @@ def test_compare_across_folders_leaves_out_an_environment_that_changed(relay, da
     write_jsonl(dataset, [environment("one"), environment("two", text=captions(9))])
     relay("--model_names", "control-empty", "--results_folder", tmp_path / "later")
     out = cli("compare", results, tmp_path / "later", "control-perfect", "control-empty").out
-    assert ("for want of a partner: 2." in out, "The signatures differ" in out) == (True, True)
+    assert "for want of a partner: 2." in out
+    assert "The signatures differ" in out
     shutil.copytree(results, tmp_path / "copy")
     assert "ran more than once" in cli("compare", results, tmp_path / "copy", "control-perfect", "x").err
 
@@ -283,7 +292,8 @@ def test_compare_across_folders_leaves_out_an_environment_that_changed(relay, da
 )
 def test_bad_input_gets_a_clear_error(publish, cli, arguments, hint):
     finished = cli(arguments[0], publish(chain("a", 1), chain("b", 1, model="other")), *arguments[1:])
-    assert (finished.status, hint in finished.err) == (2, True)
+    assert finished.status == 2
+    assert hint in finished.err
 
 
 def test_the_headline_needs_no_pandas():

@@ -91,7 +91,8 @@ def test_from_the_heat_map_down_to_the_step_that_broke_it(page, run, results, cl
     while page.locator(".fold").count():
         page.locator(".fold").first.click()
     left, right = (page.locator(f".row > .code:nth-child({n}):not(.void)").all_text_contents() for n in (2, 4))
-    assert (left, right) == (SEED.splitlines(), run[3]["raw_llm_response"].splitlines()[1:-1])
+    assert left == SEED.splitlines()
+    assert right == run[3]["raw_llm_response"].splitlines()[1:-1]
 
     page.get_by_role("link", name="This round trip alone").click()
     expect(page.locator("mark")).to_have_count(0)
@@ -135,4 +136,5 @@ def test_a_site_replaces_a_site_and_nothing_else(relay, results, tmp_path, cli):
     assert len(list((site / "data").iterdir())) == 2 + 2  # The index, the tables and two relays.
     assert not any(str(tmp_path) in path.read_text() for path in (site / "data").iterdir())
     finished = cli("view", results, "--output", tmp_path)
-    assert (finished.status, "holds other files" in finished.err) == (2, True)
+    assert finished.status == 2
+    assert "holds other files" in finished.err

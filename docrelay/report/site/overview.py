@@ -4,31 +4,31 @@ from collections import defaultdict
 
 from docrelay import __version__
 from docrelay.core.jsonl import Json
+from docrelay.report.analysis import Analysis, outcome
 from docrelay.report.formats import records
-from docrelay.report.runs import Chain, Run
-from docrelay.report.scores import BANDS, band
-from docrelay.report.site.relays import address
-from docrelay.report.study import Study, edit_of, outcome
-from docrelay.report.table import Table
-from docrelay.report.tables import build_tables, frames
+from docrelay.report.runs import RecordedRelay, Run
+from docrelay.report.site.relay_pages import address
+from docrelay.report.tables.base import Table
+from docrelay.report.tables.catalog import build_tables, frames
+from docrelay.report.tables.reconstruction import BANDS, band
 
 _MOST_ROWS = 500
 
 
-def overview(study: Study, title: str) -> dict[str, Json]:
-    tables = build_tables(study)
+def overview(analysis: Analysis, title: str) -> dict[str, Json]:
+    tables = build_tables(analysis)
     found = {name: records(frame) for name, frame in frames(tables).items()}
-    runs = {run.name: run for run in study.runs}
+    runs = {run.name: run for run in analysis.runs}
     cells = defaultdict(list)
     for row in found["domains"]:
         figures = {key: row[key] for key in ("domain", "rs", "low", "high", "verdict", "missing", "stand_ins")}
         shade = None if row["rs"] is None else BANDS.index(band(row["rs"]))
-        cells[row["model"]].append(figures | {"category": study.category_of(row["domain"]), "shade": shade})
+        cells[row["model"]].append(figures | {"category": analysis.category_of(row["domain"]), "shade": shade})
     index = {
         "title": title,
         "version": __version__,
         "bands": BANDS,
-        "steps": len(study.steps),
+        "steps": len(analysis.steps),
         "runs": [
             row
             | {
@@ -38,7 +38,7 @@ def overview(study: Study, title: str) -> dict[str, Json]:
                     if point["model"] == row["model"] and point["rs"] is not None
                 ],
                 "cells": cells[row["model"]],
-                "chains": [_chain(runs[row["model"]], chain) for chain in runs[row["model"]].chains],
+                "chains": [_relay(runs[row["model"]], relay) for relay in runs[row["model"]].relays],
             }
             for row in found["ranking"]
         ],
@@ -49,13 +49,13 @@ def overview(study: Study, title: str) -> dict[str, Json]:
     return {"index": index, "tables": {"tables": shown}}
 
 
-def _chain(run: Run, chain: Chain) -> Json:
-    trips = [outcome(chain, k) for k in sorted(chain.steps) if k % 2 == 0]
+def _relay(run: Run, relay: RecordedRelay) -> Json:
+    trips = [outcome(relay, k) for k in sorted(relay.steps) if not relay.steps[k].forward]
     return {
-        "id": address(run, chain),
-        "sample": chain.sample_id,
-        "domain": chain.domain,
-        "trial": edit_of(chain, 1) if run.rules.kind == "single" else None,
+        "id": address(run, relay),
+        "sample": relay.sample_id,
+        "domain": relay.domain,
+        "trial": relay.edit_at(1) if run.rules.kind == "single" else None,
         "curve": [[trip["k"], round(trip["score"], 2)] for trip in trips if trip["score"] is not None],
         "critical": next(([trip["k"], trip["drop"], trip["edit"]] for trip in trips if trip["critical"]), None),
     }
@@ -63,13 +63,16 @@ def _chain(run: Run, chain: Chain) -> Json:
 
 def _shown(table: Table, *, whole: bool) -> Json:
     grid = table.grid(whole=whole)
-    cut = f"The first {_MOST_ROWS} of {len(grid.rows):,} rows. For all: docrelay report FOLDER --tables {table.name}"
+    notes = list(table.notes)
+    if len(grid.rows) > _MOST_ROWS:
+        command = f"docrelay report FOLDER --tables {table.name}"
+        notes.append(f"The first {_MOST_ROWS} of {len(grid.rows):,} rows. For all: {command}")
     return {
         "name": table.name,
         "title": table.title,
         "header": grid.header,
         "rows": grid.rows[:_MOST_ROWS],
         "text_columns": grid.text_columns,
-        "notes": table.notes + [cut] * (len(grid.rows) > _MOST_ROWS),
+        "notes": notes,
         "signatures": table.signatures,
     }

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json
+from docrelay.report.analysis import Analysis
 from docrelay.report.site.overview import overview
-from docrelay.report.site.relays import relay_pages
-from docrelay.report.study import Study
+from docrelay.report.site.relay_pages import relay_pages
 
 _MARK = ".docrelay-site"
 
 
-def write_site(study: Study, output: Path, title: str) -> Path:
+def write_site(analysis: Analysis, output: Path, title: str) -> Path:
     """Returns the page to open. A site that was there is replaced; any other folder must be empty."""
     data = output / "data"
     if output.exists() and not (output / _MARK).exists() and any(output.iterdir()):
@@ -27,10 +27,10 @@ def write_site(study: Study, output: Path, title: str) -> Path:
         stale.unlink()
     for source in (files(__package__) / "static").iterdir():
         (output / source.name).write_bytes(source.read_bytes())
-    for name, content in overview(study, title).items():
+    for name, content in overview(analysis, title).items():
         _write_piece(data, name, content)
-    for name, content in relay_pages(study):
-        _write_piece(data, name, content)
+    for page in relay_pages(analysis):
+        _write_piece(data, page.address, page.content)
     return (output / "index.html").resolve()
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from docrelay.core.jsonl import Json
+from docrelay.report.analysis import DIGITS, Analysis
 from docrelay.report.bootstrap import RESAMPLES, interval
 from docrelay.report.headline import caveats, curve, thinned
 from docrelay.report.runs import Run
-from docrelay.report.study import DIGITS, Study
-from docrelay.report.table import Table, cell, frame_of, label, percent
+from docrelay.report.tables.base import Table, cell, frame_of, percent
 
 READY_AT = 20
 BANDS = ("98-100", "95-98", "90-95", "80-90", "70-80", "55-70", "0-55")
@@ -24,12 +24,12 @@ def band(score: float) -> str:
     )
 
 
-def curves(study: Study) -> Table:
+def curves(analysis: Analysis) -> Table:
     def rows(run: Run) -> Iterator[Json]:
-        trips = study.trips_of(run)
+        trips = analysis.trips_of(run)
         first_critical = trips[trips["critical"]].groupby("relay")["k"].min()
         for k, point in curve(run).items():
-            if k <= study.end(run):
+            if k <= analysis.end(run):
                 ends = trips[trips["k"] == k]
                 yield {
                     "k": k,
@@ -48,25 +48,25 @@ def curves(study: Study) -> Table:
         "Critical so far: the percentage of relays that have lost 10 points or more in one round trip.",
         _INTERVALS,
     ]
-    if any("shortcut" not in row for run in study.runs for row in run.rows if run.chains[0].published):
+    if any(not row.checked_for_shortcut for run in analysis.runs for row in run.rows if run.relays[0].published):
         notes.append("The published harness does not check for shortcuts; docrelay rescore does.")
-    return Table("curves", "RS@k at each round trip", frame_of(study.runs, rows), study.runs, notes)
+    return Table("curves", "RS@k at each round trip", frame_of(analysis.runs, rows), analysis.runs, notes)
 
 
-def rankings(study: Study, points: pd.DataFrame) -> Iterator[Table]:
+def rankings(analysis: Analysis, points: pd.DataFrame) -> Iterator[Table]:
     """A table for each set of runs that can be ranked together, then one for the rest. `points` are the curves."""
-    own = {run.name: points[points["model"] == run.name].set_index("k") for run in study.runs}
-    reasons = {run.name: _why_apart(run, own[run.name], study.end(run)) for run in study.runs}
+    own = {run.name: points[points["model"] == run.name].set_index("k") for run in analysis.runs}
+    reasons = {run.name: _why_apart(run, own[run.name], analysis.end(run)) for run in analysis.runs}
     groups = defaultdict(list)
-    for run in study.runs:
+    for run in analysis.runs:
         if not reasons[run.name]:
-            groups[run.signature, study.end(run)].append(run)
+            groups[run.signature, analysis.end(run)].append(run)
     ranked = sorted(groups.values(), key=len, reverse=True)
     for (run,) in [group for group in ranked if len(group) == 1 and len(ranked) > 1]:
-        reasons[run.name] = _how_unlike(study, run, next(group[0] for group in ranked if group[0] is not run))
+        reasons[run.name] = _how_unlike(analysis, run, next(group[0] for group in ranked if group[0] is not run))
 
     def rows(run: Run) -> list[Json]:
-        last = own[run.name].loc[[study.end(run)]].reset_index().to_dict("records")[0]
+        last = own[run.name].loc[[analysis.end(run)]].reset_index().to_dict("records")[0]
         figures = ("k", "rs", "low", "high", "no_shortcuts", "domain_mean", "relays", "missing", "missing_as_0")
         return [{name: last[name] for name in figures} | {"reason": reasons[run.name]}]
 
@@ -74,39 +74,42 @@ def rankings(study: Study, points: pd.DataFrame) -> Iterator[Table]:
         frame = frame_of(runs, rows).sort_values(["simulated", "rs"], ascending=[True, False], ignore_index=True)
         places = frame["rs"].round(DIGITS).rank(method="min", ascending=False) if rank else float("nan")
         frame.insert(0, "rank", places)
-        hidden = ["reason" if rank else "rank"] + ["missing", "missing_as_0"] * (not frame["missing"].any())
+        hidden = ["reason" if rank else "rank"]
+        if not frame["missing"].any():
+            hidden += ["missing", "missing_as_0"]
         return Table("ranking", title, frame, runs, caveats(runs), frame.drop(columns=hidden))
 
     for group in ranked:
         if not reasons[group[0].name]:
-            yield table(f"Ranking at RS@{study.end(group[0])}", group, rank=True)
-    if apart := [run for run in study.runs if reasons[run.name]]:
+            yield table(f"Ranking at RS@{analysis.end(group[0])}", group, rank=True)
+    apart = [run for run in analysis.runs if reasons[run.name]]
+    if apart:
         yield table("Not ranked", apart, rank=False)
 
 
-def wide(study: Study, points: pd.DataFrame) -> Table:
+def wide(analysis: Analysis, points: pd.DataFrame) -> Table:
     steps = thinned(sorted(set(points["k"])))
 
     def rows(run: Run) -> list[Json]:
         scores = points[points["model"] == run.name].set_index("k")["rs"]
         return [{f"RS@{k}": scores.get(k) for k in steps}]
 
-    return Table("rs", "RS@k", frame_of(study.runs, rows), study.runs)
+    return Table("rs", "RS@k", frame_of(analysis.runs, rows), analysis.runs)
 
 
-def by_group(study: Study, column: str) -> Table:
+def by_group(analysis: Analysis, column: str) -> Table:
     """`column` is `domain` or `category`."""
 
     def rows(run: Run) -> Iterator[Json]:
-        band_k = min(READY_AT, study.end(run))
-        banded = study.ends_of(run, band_k).groupby(column)["score"].mean()
-        asked = _asked(study, run, column)
-        ends = dict(iter(study.ends_of(run).groupby(column)))
+        band_k = min(READY_AT, analysis.end(run))
+        banded = analysis.ends_of(run, band_k).groupby(column)["score"].mean()
+        asked = _asked(analysis, run, column)
+        ends = dict(iter(analysis.ends_of(run).groupby(column)))
         for name in sorted(asked):
-            own = ends.get(name, study.steps.iloc[:0])
+            own = ends.get(name, analysis.steps.iloc[:0])
             yield {
                 column: name,
-                "k": study.end(run),
+                "k": analysis.end(run),
                 "rs": own["score"].mean(),
                 **interval(own),
                 "band": band(banded[name]) if name in banded else None,
@@ -117,45 +120,49 @@ def by_group(study: Study, column: str) -> Table:
                 "stand_ins": int(own["stand_in"].sum()),
             }
 
-    frame = frame_of(study.runs, rows)
+    frame = frame_of(analysis.runs, rows)
     name = "domains" if column == "domain" else "categories"
-    table = Table(name, f"By {column}", frame, study.runs, _band_notes(study))
+    table = Table(name, f"By {column}", frame, analysis.runs, _band_notes(analysis))
     if column == "domain" and len(frame):
-        table.brief = _side_by_side(study, frame)
+        table.brief = _side_by_side(analysis, frame)
         if frame["stand_ins"].any():
             table.notes.append("* Fidelity stood in for a judge or tests.")
     return table
 
 
-def readiness(study: Study, domains: pd.DataFrame) -> Table:
+def readiness(analysis: Analysis, domains: pd.DataFrame) -> Table:
     def rows(run: Run) -> Iterator[Json]:
-        if len(own := domains[domains["model"] == run.name]):
+        own = domains[domains["model"] == run.name]
+        if len(own):
             counts = Counter(own["band"].dropna())
-            yield {"k": min(READY_AT, study.end(run))} | {name: counts[name] for name in BANDS}
+            yield {"k": min(READY_AT, analysis.end(run))} | {name: counts[name] for name in BANDS}
 
-    return Table("readiness", "Domains in each band", frame_of(study.runs, rows), study.runs, _band_notes(study))
+    return Table(
+        "readiness", "Domains in each band", frame_of(analysis.runs, rows), analysis.runs, _band_notes(analysis)
+    )
 
 
-def _asked(study: Study, run: Run, column: str) -> Counter[str]:
+def _asked(analysis: Analysis, run: Run, column: str) -> Counter[str]:
     """The relays that should count in each domain or category."""
-    domains = {chain.sample_id: chain.domain for chain in run.chains}
+    domains = {relay.sample_id: relay.domain for relay in run.relays}
     asked: Counter[str] = Counter()
-    for sample, relays in run.planned.items():
+    for sample, lengths in run.planned.items():
         if sample not in domains:
-            environment = study.environment(run, sample)
+            environment = analysis.environment(run, sample)
             domains[sample] = environment.sample_type if environment else "unknown"
-        name = domains[sample] if column == "domain" else study.category_of(domains[sample])
-        asked[name] += sum(2 * trips >= study.end(run) for trips in relays)
+        name = domains[sample] if column == "domain" else analysis.category_of(domains[sample])
+        asked[name] += sum(length >= analysis.end(run) for length in lengths)
     return +asked
 
 
-def _side_by_side(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
-    labels = {run.name: label(run) for run in study.runs}
+def _side_by_side(analysis: Analysis, frame: pd.DataFrame) -> pd.DataFrame:
+    labels = {run.name: run.label for run in analysis.runs}
     rows: dict[str, Json] = defaultdict(dict)
     for row in frame.to_dict("records"):
-        marks = (
-            "*" * bool(row["stand_ins"]) + f" {row['verdict']}" + f" ({row['missing']} missing)" * bool(row["missing"])
-        )
+        marks = "*" if row["stand_ins"] else ""
+        marks += f" {row['verdict']}"
+        if row["missing"]:
+            marks += f" ({row['missing']} missing)"
         rows[row["domain"]][labels[row["model"]]] = (cell("rs", row["rs"]).rjust(5) + marks).rstrip()
     return pd.DataFrame([{"domain": domain} | rows[domain] for domain in sorted(rows)])
 
@@ -166,23 +173,27 @@ def _verdict(score: float, k: int) -> str:
     return "catastrophic" if round(score, DIGITS) <= 80 else ""
 
 
-def _band_notes(study: Study) -> list[str]:
+def _band_notes(analysis: Analysis) -> list[str]:
     notes = [f"Ready: RS@{READY_AT} of at least 98. Catastrophic: 80 or less."]
-    if any(study.end(run) < READY_AT for run in study.runs):
+    if any(analysis.end(run) < READY_AT for run in analysis.runs):
         notes.append(f"A run that ends before step {READY_AT} is banded where it ends, and is never called ready.")
     return notes
 
 
 def _why_apart(run: Run, points: pd.DataFrame, end: int) -> str:
     missing = int(points["missing"].max())
-    reasons = {
-        "simulated": run.simulated,
-        f"incomplete: {missing} missing": missing,
-        "relays differ in length": any(2 * trips < end for relays in run.planned.values() for trips in relays),
-    }
-    return "; ".join(reason for reason, applies in reasons.items() if applies)
+    reasons = []
+    if run.simulated:
+        reasons.append("simulated")
+    if missing:
+        reasons.append(f"incomplete: {missing} missing")
+    if any(length < end for length in run.lengths):
+        reasons.append("relays differ in length")
+    if run.partly_rescored:
+        reasons.append("scored by several versions")
+    return "; ".join(reasons)
 
 
-def _how_unlike(study: Study, run: Run, other: Run) -> str:
-    ours, theirs = ([*each.signature.split("|"), f"length:{study.end(each)}"] for each in (run, other))
+def _how_unlike(analysis: Analysis, run: Run, other: Run) -> str:
+    ours, theirs = ([*each.signature.split("|"), f"length:{analysis.end(each)}"] for each in (run, other))
     return "no other run shares its " + " and ".join(part.partition(":")[0] for part in ours if part not in theirs)

@@ -12,7 +12,7 @@ Lines = list[int]
 _MOST_PAIRS = 400_000_000
 
 
-class Texts:
+class LineIndex:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
 

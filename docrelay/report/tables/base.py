@@ -35,11 +35,14 @@ class Table:
         """One line, or one for each set of runs that share a signature."""
         holders = defaultdict(list)
         for run in self.runs:
-            holders[run.signature].append(label(run))
-        return [line + f" ({', '.join(names)})" * (len(holders) > 1) for line, names in holders.items()]
+            holders[run.signature].append(run.label)
+        if len(holders) == 1:
+            return list(holders)
+        return [f"{line} ({', '.join(names)})" for line, names in holders.items()]
 
     def grid(self, *, whole: bool = False) -> Grid:
         frame = self.frame if whole or self.brief is None else self.brief
+        labels = {run.label for run in self.runs}
         columns: list[tuple[str, list[str], bool]] = []
         for name in frame.columns.drop(["simulated", "signature", "high"], errors="ignore"):
             values = frame[name]
@@ -47,23 +50,21 @@ class Table:
             if cells and not any(cells):
                 continue
             if name == "model" and "simulated" in frame:
-                cells = [text + " (simulated)" * bool(flag) for text, flag in zip(cells, frame.simulated, strict=True)]
+                cells = [
+                    f"{text} (simulated)" if flag else text for text, flag in zip(cells, frame.simulated, strict=True)
+                ]
             elif name == "low":
                 highs = [cell("high", value) for value in frame["high"].tolist()]
                 cells = ["-" if low == "-" else f"{low} to {high}" for low, high in zip(cells, highs, strict=True)]
             heading = _HEADINGS.get(name, name.replace("_", " ").replace("usd", "USD").replace("rs ", "RS "))
             is_text = any(isinstance(value, str) for value in values)
             # A label in a column's name is a model's, and stays as it is.
-            columns.append((name if name in map(label, self.runs) else heading, cells, is_text))
+            columns.append((name if name in labels else heading, cells, is_text))
         return Grid(
             [heading for heading, _, _ in columns],
             [list(row) for row in zip(*(cells for _, cells, _ in columns), strict=True)],
             [place for place, (_, _, is_text) in enumerate(columns) if is_text],
         )
-
-
-def label(run: Run) -> str:
-    return run.name + " (simulated)" * run.simulated
 
 
 def frame_of(runs: Iterable[Run], rows: Callable[[Run], Iterable[Json]]) -> pd.DataFrame:

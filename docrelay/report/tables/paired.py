@@ -4,21 +4,23 @@ import pandas as pd
 
 from docrelay.core.errors import InputError, unknown_name
 from docrelay.core.jsonl import Json
+from docrelay.report.analysis import Analysis
 from docrelay.report.bootstrap import interval
 from docrelay.report.runs import Run
-from docrelay.report.study import Study
-from docrelay.report.table import Table, label
+from docrelay.report.tables.base import Table
 
 
-def paired_tables(study: Study, first: str, second: str) -> list[Table]:
-    a, b = runs = [_named(study, name) for name in (first, second)]
+def paired_tables(analysis: Analysis, first: str, second: str) -> list[Table]:
+    a, b = runs = [_named(analysis, name) for name in (first, second)]
     if a is b:
         raise InputError(f"both names are the run {a.name!r}")
-    k = min(map(study.end, runs))
-    if study.k and k < study.k:
-        raise InputError(f"one of the two runs ends at step {k}, before {study.k}")
-    keys = ["sample_id", "domain", "repeat"] + ["edit"] * all(run.rules.kind == "single" for run in runs)
-    ours, theirs = (_relays(study, run, k) for run in runs)
+    k = min(map(analysis.end, runs))
+    if analysis.k and k < analysis.k:
+        raise InputError(f"one of the two runs ends at step {k}, before {analysis.k}")
+    keys = ["sample_id", "domain", "repeat"]
+    if all(run.rules.kind == "single" for run in runs):
+        keys.append("edit")
+    ours, theirs = (_relays(analysis, run, k) for run in runs)
     pairs = ours.merge(theirs, on=keys, suffixes=("_a", "_b"))
     pairs = pairs[~pairs["sample_id"].isin(_changed_environments(a, b))]
     if pairs.empty:
@@ -41,14 +43,16 @@ def paired_tables(study: Study, first: str, second: str) -> list[Table]:
         }
 
     overall = figures(pairs)
-    doubts = {
-        f"Relays left out for want of a partner: {(lone := len(ours) + len(theirs) - 2 * len(pairs))}.": lone,
-        f"Pairs that share an environment but not the order of its edits: "
-        f"{(unlike := int((pairs['plan_a'] != pairs['plan_b']).sum()))}.": unlike,
-        "The signatures differ, so the difference is not the models' alone.": a.signature != b.signature,
-    }
-    legend = f"A is {label(a)} and B is {label(b)}."
-    notes = [legend, _reading(overall), *(text for text, applies in doubts.items() if applies)]
+    legend = f"A is {a.label} and B is {b.label}."
+    notes = [legend, _reading(overall)]
+    unpaired = len(ours) + len(theirs) - 2 * len(pairs)
+    if unpaired:
+        notes.append(f"Relays left out for want of a partner: {unpaired}.")
+    reordered = int((pairs["plan_a"] != pairs["plan_b"]).sum())
+    if reordered:
+        notes.append(f"Pairs that share an environment but not the order of its edits: {reordered}.")
+    if a.signature != b.signature:
+        notes.append("The signatures differ, so the difference is not the models' alone.")
     domains = [{"domain": name} | figures(own) for name, own in pairs.groupby("domain")]
     caution = "Domains have few environments and are many, so some intervals will leave out 0 by chance."
     return [
@@ -57,17 +61,18 @@ def paired_tables(study: Study, first: str, second: str) -> list[Table]:
     ]
 
 
-def _named(study: Study, name: str) -> Run:
-    for run in study.runs:
+def _named(analysis: Analysis, name: str) -> Run:
+    for run in analysis.runs:
         if run.name == name:
             return run
-    if several := [repr(run.name) for run in study.runs if run.model == name]:
+    several = [repr(run.name) for run in analysis.runs if run.model == name]
+    if several:
         raise InputError(f"{name} ran more than once; choose from {', '.join(several)}")
-    raise unknown_name("model", name, (run.name for run in study.runs))
+    raise unknown_name("model", name, (run.name for run in analysis.runs))
 
 
-def _relays(study: Study, run: Run, k: int) -> pd.DataFrame:
-    steps, ends = study.steps_of(run), study.ends_of(run, k)
+def _relays(analysis: Analysis, run: Run, k: int) -> pd.DataFrame:
+    steps, ends = analysis.steps_of(run), analysis.ends_of(run, k)
     plans = steps[steps["k"] <= k].groupby("relay")["edit"].agg("\n".join)
     return ends.assign(plan=ends["relay"].map(plans))
 

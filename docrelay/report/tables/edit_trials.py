@@ -8,6 +8,8 @@ from statistics import fmean
 from docrelay.core.jsonl import Json
 from docrelay.core.terminal import plain_table
 from docrelay.results.folder import ResultsFolder
+from docrelay.results.rows import StepRow
+from docrelay.results.trials import RoundTripRow, edit_tried
 
 SUSPECT_UNDER = 0.8
 _WIDE_SPREAD = 0.1
@@ -25,34 +27,34 @@ class Trials:
     shortcuts: int = 0
     simulated: bool = False
 
-    def add_step(self, row: Json) -> None:
-        self.simulated |= bool(row.get("simulated"))
-        self.shortcuts += bool(row.get("shortcut"))
-        if row["direction"] == "backward" and "damage" in (evaluation := row.get("evaluation") or {}):
-            entries = [] if "error" in evaluation else evaluation["damage"]
-            self.harms.append({f"{e['list']} {e.get('field', '')} {e['kind']}".replace("  ", " ") for e in entries})
+    def add_step(self, row: StepRow) -> None:
+        self.simulated |= row.simulated
+        self.shortcuts += row.shortcut
+        if not row.forward and row.damage is not None:
+            entries = [] if row.error else row.damage
+            self.harms.append({_harm(entry) for entry in entries})
 
-    def add_round_trip(self, row: Json) -> None:
-        self.errors += bool(row.get("forward_error") or row.get("backward_error"))
-        if isinstance(score := row.get("backward_score"), int | float):
-            self.scores.append(score)
-        elif row.get("backward_error") and "format_version" not in row:
-            self.scores.append(0.0)
+    def add_round_trip(self, row: RoundTripRow) -> None:
+        self.errors += row.failed
+        if row.score is not None:
+            self.scores.append(row.score)
 
 
 def trial_table(folder: ResultsFolder, edits: Collection[tuple[str, str]]) -> str:
+    """`edits` are pairs of sample_id and edited state."""
     found: dict[tuple[str, str], dict[str, Trials]] = defaultdict(lambda: defaultdict(Trials))
     for row in folder.rows():
-        state = row.get("source_state_id" if row.get("direction") == "backward" else "target_state_id")
-        if "direction" in row and (edit := (str(row.get("sample_id")), str(state))) in edits:
-            model = str(row.get("model_name")) + " [no distractors]" * (not row.get("distractor_included", True))
-            trials = found[edit][model]
-            trials.add_round_trip(row) if row["direction"] == "round_trip" else trials.add_step(row)
-    rows = [
-        [*edit, model + " (simulated)" * trials.simulated, *_figures(trials), _doubts(list(models.values()), trials)]
-        for edit, models in sorted(found.items())
-        for model, trials in sorted(models.items())
-    ]
+        model = row.model if row.distractors else f"{row.model} [no distractors]"
+        if isinstance(row, RoundTripRow):
+            if (row.sample_id, row.edit) in edits:
+                found[row.sample_id, row.edit][model].add_round_trip(row)
+        elif row.is_trial and (row.sample_id, edit_tried(row)) in edits:
+            found[row.sample_id, edit_tried(row)][model].add_step(row)
+    rows = []
+    for edit, models in sorted(found.items()):
+        for model, trials in sorted(models.items()):
+            label = f"{model} (simulated)" if trials.simulated else model
+            rows.append([*edit, label, *_figures(trials), _doubts(list(models.values()), trials)])
     header = [
         "environment",
         "edit",
@@ -74,6 +76,10 @@ def listing(left: list[tuple[str, str, str]]) -> str:
     return f"{table}\n{len(left)} round trips to run."
 
 
+def _harm(entry: Json) -> str:
+    return " ".join(str(entry[part]) for part in ("list", "field", "kind") if entry.get(part))
+
+
 def _figures(trials: Trials) -> list[str]:
     scores = [f"{100 * summary(trials.scores):.1f}" if trials.scores else "-" for summary in (fmean, min)]
     commonest = Counter(harm for harms in trials.harms for harm in sorted(harms)).most_common(1)
@@ -86,9 +92,11 @@ def _doubts(models: list[Trials], own: Trials) -> str:
     if own.simulated or not own.scores:
         return ""
     harms = [harms for trials in real for harms in trials.harms]
-    doubts = {
-        "lossy?": len(harms) > 1 and bool(set.intersection(*harms)),
-        "ambiguous?": max(own.scores) - min(own.scores) >= _WIDE_SPREAD,
-        "suspect": all(fmean(trials.scores) < SUSPECT_UNDER for trials in real),
-    }
-    return " ".join(name for name, applies in doubts.items() if applies)
+    doubts = []
+    if len(harms) > 1 and set.intersection(*harms):
+        doubts.append("lossy?")
+    if max(own.scores) - min(own.scores) >= _WIDE_SPREAD:
+        doubts.append("ambiguous?")
+    if all(fmean(trials.scores) < SUSPECT_UNDER for trials in real):
+        doubts.append("suspect")
+    return " ".join(doubts)

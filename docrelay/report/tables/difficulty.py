@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from docrelay.core.jsonl import Json
+from docrelay.report.analysis import Analysis
 from docrelay.report.runs import Run
-from docrelay.report.study import Study
-from docrelay.report.table import Table, frame_of
+from docrelay.report.tables.base import Table, frame_of
 
 _HARDEST = 15
 _CORRELATIONS = (
@@ -17,14 +17,14 @@ _CORRELATIONS = (
 _DROPS = "A drop is the points lost in one round trip. Those that began at 0 had none to lose, and do not count."
 
 
-def operations(study: Study) -> Table:
+def operations(analysis: Analysis) -> Table:
     unknown: set[str] = set()
 
     def rows(run: Run) -> Iterator[Json]:
-        trips = _trips(study, run)
+        trips = _trips(analysis, run)
         tags: dict[tuple[str, str], list[str] | None] = {}
         for sample in set(trips["sample_id"]):
-            if environment := study.environment(run, sample):
+            if environment := analysis.environment(run, sample):
                 tags |= {(sample, state.state_id): state.semantic_operations for state in environment.states}
             else:
                 unknown.add(sample)
@@ -42,23 +42,27 @@ def operations(study: Study) -> Table:
                 "drop_correlation": _correlation(has, trips["drop"]),
             }
 
-    frame = frame_of(study.runs, rows)
-    table = Table("operations", "Difficulty by operation", frame, study.runs, list(_CORRELATIONS) if len(frame) else [])
+    frame = frame_of(analysis.runs, rows)
+    table = Table(
+        "operations", "Difficulty by operation", frame, analysis.runs, list(_CORRELATIONS) if len(frame) else []
+    )
     if unknown:
         table.notes.append(f"Environments left out, since only --input_path can give their tags: {len(unknown)}.")
     elif frame.empty:
         table.notes.append("No round trip has an edit with semantic_operations.")
-    if len(frame) and (varies := frame.groupby("model")["correlation"].transform("count") > 0).nunique() > 1:
-        table.brief = frame[varies]
-        table.notes.append("Runs with no correlation to show are left out.")
+    if len(frame):
+        has_correlation = frame.groupby("model")["correlation"].transform("count") > 0
+        if has_correlation.any() and not has_correlation.all():
+            table.brief = frame[has_correlation]
+            table.notes.append("Runs with no correlation to show are left out.")
     return table
 
 
-def edits(study: Study) -> Table:
+def edits(analysis: Analysis) -> Table:
     def rows(run: Run) -> list[Json]:
-        steps = study.steps_of(run)
+        steps = analysis.steps_of(run)
         faults = steps.assign(errors=steps["status"] == "model_error").groupby(["sample_id", "edit"])
-        figures = _trips(study, run).groupby(["sample_id", "edit"])
+        figures = _trips(analysis, run).groupby(["sample_id", "edit"])
         found = figures.agg(
             round_trips=("score", "size"),
             score=("score", "mean"),
@@ -67,7 +71,7 @@ def edits(study: Study) -> Table:
         ).join(faults.agg(errors=("errors", "sum"), shortcuts=("shortcut", "sum"), edit_size=("edit_size", "mean")))
         return [{str(key): value for key, value in row.items()} for row in found.reset_index().to_dict("records")]
 
-    table = Table("edits", "Difficulty by edit, hardest first", frame_of(study.runs, rows), study.runs, [_DROPS])
+    table = Table("edits", "Difficulty by edit, hardest first", frame_of(analysis.runs, rows), analysis.runs, [_DROPS])
     if len(table.frame):
         order = ["simulated", "mean_drop"]
         table.frame = table.frame.sort_values(order, ascending=[True, False], ignore_index=True)
@@ -75,8 +79,8 @@ def edits(study: Study) -> Table:
     return table
 
 
-def _trips(study: Study, run: Run) -> pd.DataFrame:
-    trips = study.trips_of(run)
+def _trips(analysis: Analysis, run: Run) -> pd.DataFrame:
+    trips = analysis.trips_of(run)
     return trips.assign(drop=trips["drop"].where(trips["before"] > 0))
 
 

@@ -1,0 +1,181 @@
+"""A piece of the site for each relay: its instructions, replies, damage and diffs."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from docrelay.core.errors import InputError
+from docrelay.core.files import Files
+from docrelay.core.jsonl import Json
+from docrelay.dataset.environment import Environment, State
+from docrelay.report.analysis import RECORD_SHARES, Analysis, outcome
+from docrelay.report.runs import RecordedRelay, Run
+from docrelay.report.site.line_index import LineIndex, Lines, differences, packed, packed_files
+from docrelay.results import published
+from docrelay.results.audit_verdicts import read_verdicts
+from docrelay.results.rows import StepRow, as_object, as_objects, finite
+from docrelay.scoring.damage import KINDS
+from docrelay.scoring.reference import MAX_DAMAGE
+
+Harm = tuple[tuple[str, str], ...]
+_DAMAGE_PARTS = ("kind", "list", "key", "field", "before", "after", "line")
+
+
+class Page(NamedTuple):
+    address: str
+    content: Json
+
+
+class Turn(NamedTuple):
+    role: str
+    text: str
+
+
+def address(run: Run, relay: RecordedRelay) -> str:
+    """The same whenever the site is written, and safe as a file's name."""
+    # Only a name that holds its folder tells apart the same relay in two folders.
+    folder = run.name if run.name.endswith(f"; {run.folder.path}]") else ""
+    parts = [run.model, run.distractors, run.protocol, relay.id, folder]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def relay_pages(analysis: Analysis) -> Iterator[Page]:
+    """Reads the rows a second time, holding only those of relays that have more to come."""
+    for folder in dict.fromkeys(run.folder for run in analysis.runs):
+        runs = [run for run in analysis.runs if run.folder == folder]
+        waiting = {(run.model, run.distractors, relay.id): (run, relay) for run in runs for relay in run.relays}
+        held: dict[tuple[str, bool, str], dict[int, StepRow]] = defaultdict(dict)
+        judged = read_verdicts(folder)
+        for row in folder.steps():
+            key = (row.model, row.distractors, row.relay_id)
+            if key not in waiting:
+                continue
+            run, relay = waiting[key]
+            if row.number in relay.steps:  # A run that is going on has rows that the figures do not.
+                held[key].setdefault(row.number, row)
+            if len(held[key]) == len(relay.steps):
+                del waiting[key]
+                environment = analysis.environment(run, relay.sample_id)
+                yield Page(address(run, relay), _page(relay, held.pop(key), environment, judged))
+
+
+def _page(
+    relay: RecordedRelay, rows: dict[int, StepRow], environment: Environment | None, judged: dict[str, dict[str, Json]]
+) -> Json:
+    texts = LineIndex()
+    # Damage stays from one round trip to the next, so each entry is kept once too.
+    harms: dict[Harm, int] = {}
+    documents: dict[int, dict[str, Lines]] = {0: texts.add_files(environment.seed)} if environment else {}
+    steps = []
+    for k, row in sorted(rows.items()):
+        state = environment.state(row.target_state_id) if environment else None
+        documents[k] = texts.add_files(_document(row, environment, state))
+        # A forward step is set against its input, and a backward one against where its round trip began.
+        earlier = row.forward_number - 1
+        bases = (earlier, 0) if row.forward else (0, earlier)
+        steps.append(
+            outcome(relay, k)
+            | _facts(row)
+            | _findings(row, harms)
+            | {
+                "instruction": row.instruction or _instruction(row, relay, environment),
+                "operations": (state.semantic_operations or []) if state and row.forward else [],
+                "reply": packed(texts.add(row.reply)),
+                "reasoning": packed(texts.add(row.reasoning)),
+                "trajectory": [
+                    {"role": role, "text": packed(texts.add(text))} for role, text in _trajectory(row) if text
+                ],
+                "files": packed_files(documents[k]),
+                "diffs": [
+                    {"against": base, "files": differences(documents[base], documents[k])}
+                    for base in dict.fromkeys(bases)
+                    if base in documents
+                ],
+                "verdicts": [
+                    {key: str(found.get(key, "")) for key in ("judge_model", "verdict", "reason")}
+                    for found in judged.get(row.response_id, {}).values()
+                ],
+            }
+        )
+    return {
+        "name": environment and environment.sample_name,
+        "credit": _credit(environment) if environment else [],
+        "seed": packed_files(documents[0]) if environment else None,
+        "steps": steps,
+        "lines": texts.lines,
+        "harms": [dict(harm) for harm in harms],
+    }
+
+
+def _credit(environment: Environment) -> list[str]:
+    values = [environment.metadata.get(key) for key in ("context_origin_url", "context_license")]
+    return [str(value) for value in values if value]
+
+
+def _document(row: StepRow, environment: Environment | None, state: State | None) -> Files:
+    try:
+        return environment.compared(row.document(environment)) if environment and state else row.returned_files()
+    except InputError:
+        return {}
+
+
+def _instruction(row: StepRow, relay: RecordedRelay, environment: Environment | None) -> str | None:
+    edit = environment.edit_to(relay.edit_at(row.forward_number)) if environment else None
+    if edit is None:
+        return None
+    return edit.forward if row.forward else edit.backward
+
+
+def _facts(row: StepRow) -> Json:
+    return {
+        "tokens": row.figure("total_tokens"),
+        "usd": row.usd,
+        "seconds": row.figure("llm_latency"),
+        "failure": row.failure,
+        "repairs": row.figure("repairs"),
+        "harmed_distractors": row.harmed_distractors,
+    }
+
+
+def _findings(row: StepRow, harms: dict[Harm, int]) -> Json:
+    evaluation, damage = row.evaluation, row.damage
+    counts = evaluation.get("damage_counts")
+    entries = [tuple([(part, str(entry[part])) for part in _DAMAGE_PARTS if part in entry]) for entry in damage or ()]
+    figures = {name: finite(value) for name, value in evaluation.items() if name not in RECORD_SHARES}
+    return {
+        "detail": str(evaluation.get("detailed_error") or evaluation.get("scorer_error") or ""),
+        "damage": None if damage is None else [harms.setdefault(entry, len(harms)) for entry in entries],
+        "damage_cut": len(entries) >= MAX_DAMAGE,
+        "damage_counts": [(kind, finite(counts.get(kind)) or 0) for kind in KINDS] if isinstance(counts, dict) else [],
+        "components": [(name, figure) for name, figure in figures.items() if figure is not None],
+    }
+
+
+def _trajectory(row: StepRow) -> list[Turn]:
+    if not row.trajectory:
+        return [Turn("tool call", _readable(call)) for call in published.tool_calls(row)]
+    turns = []
+    for message in row.trajectory:
+        turns.append(Turn(str(message.get("role", "")), _readable(message.get("content") or "")))
+        for call in as_objects(message.get("tool_calls")):
+            function = as_object(call.get("function"))
+            arguments = _arguments(function.get("arguments")) or "(no arguments)"
+            turns.append(Turn(f"calls {function.get('name')}", arguments))
+    return turns
+
+
+def _arguments(text: object) -> str:
+    try:
+        values = json.loads(str(text))
+    except (ValueError, RecursionError):
+        return str(text)
+    if not isinstance(values, dict):
+        return str(text)
+    shown = {name: _readable(value) for name, value in values.items()}
+    return "\n".join(f"{name}:" + ("\n" if "\n" in value else " ") + value for name, value in shown.items())
+
+
+def _readable(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=1, ensure_ascii=False)

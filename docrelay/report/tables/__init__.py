@@ -1,0 +1,1 @@
+"""The builders of a report's tables. `catalog` lists them in reading order."""
