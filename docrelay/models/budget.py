@@ -41,7 +41,8 @@ class Budget:
                 if self.spent + self.unconfirmed + at_most > self.cap:
                     raise Outage(f"the next call could pass --max_usd {self.cap:g}; raise it to go on")
                 self._change.wait()
-            self._held[ticket := uuid.uuid4().hex[:16]] = at_most
+            ticket = uuid.uuid4().hex[:16]
+            self._held[ticket] = at_most
         try:
             self._book({"ticket": ticket, "model": model, "at_most": at_most})
         except OSError:
@@ -63,8 +64,12 @@ class Budget:
 
     @property
     def summary(self) -> str:
-        unconfirmed = f", up to ${self.unconfirmed:,.2f} unconfirmed" if self.unconfirmed else ""
-        return f"${self.spent:,.2f} spent{unconfirmed}{', and calls of unknown price' * self._unpriced}"
+        parts = [f"${self.spent:,.2f} spent"]
+        if self.unconfirmed:
+            parts.append(f"up to ${self.unconfirmed:,.2f} unconfirmed")
+        if self._unpriced:
+            parts.append("and calls of unknown price")
+        return ", ".join(parts)
 
     def _book(self, entry: Json) -> None:
         if self._ledger:

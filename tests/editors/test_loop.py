@@ -179,7 +179,8 @@ def test_with_no_sandbox_the_loop_is_refused_before_any_call(serve, relay, monke
 def test_the_name_after_the_prefix_can_be_a_table(serve, agent, tmp_path):
     server = serve(lambda _: calls(REWRITE, FINISH))
     prices = "usd_per_million_input = 0\nusd_per_million_output = 1000"
-    (models := tmp_path / "models.toml").write_text(f'[m]\nmodel = "real"\nbase_url = "{server.url}"\n{prices}')
+    models = tmp_path / "models.toml"
+    models.write_text(f'[m]\nmodel = "real"\nbase_url = "{server.url}"\n{prices}')
     assert "32.00" in agent("--models_file", models, "--dry_run").out
     assert agent("--models_file", models).status == 0
     assert {request["model"] for request in server.requests} == {"real"}

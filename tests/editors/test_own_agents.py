@@ -102,7 +102,7 @@ def test_a_python_editor_carries_a_relay(own, relay, results, name, usd):
     code = """
 from docrelay import EditResult, Usage
 def flip(task):
-    assert len(task.history) == 2 * ("leave" in task.instruction)
+    assert len(task.history) == (2 if "leave" in task.instruction else 0)
     return {"doc.srt": task.files.pop("doc.srt")[::-1]}
 class Priced:
     def edit(self, task):
