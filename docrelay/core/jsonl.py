@@ -9,11 +9,13 @@ from docrelay.core.errors import InputError
 from docrelay.core.limits import MAX_ROW_BYTES
 
 Json = dict[str, Any]
+# A row is longer than the default buffer, which would take several system calls for each.
+_BUFFER_BYTES = 1 << 18
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, with their line ends."""
-    with path.open("rb") as stream:
+    with path.open("rb", buffering=_BUFFER_BYTES) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_ROW_BYTES + 1), b""), 1):
             if len(line) > MAX_ROW_BYTES:
                 raise InputError(f"{path}, line {number}: longer than the limit of {MAX_ROW_BYTES:,} bytes")
