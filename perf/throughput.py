@@ -53,6 +53,7 @@ def _fixed() -> Iterator[Figure]:
     cost, stats = _run(1024)
     yield "1,024 relays: those in flight at the peak", stats["peak_concurrency"], 0, ""
     yield "1,024 relays: wall time over the latency alone", cost.seconds / (_STEPS * _LATENCY), 0, "x"
+    yield "1,024 relays: CPU a step", 1000 * cost.cpu_seconds / (1024 * _STEPS), 0, "ms"
     yield "1,024 relays: peak memory of all processes", cost.megabytes, 0, "MB"
 
 

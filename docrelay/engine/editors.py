@@ -1,5 +1,6 @@
 """From a model name to its editor."""
 
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from docrelay.models.spec import ModelSpec
 
 _AGENTIC = "agentic-"
 _TOKENS_A_TURN = 16_000
+_SPARE_DESCRIPTORS = 100
 
 
 def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
@@ -56,7 +58,8 @@ def concurrency(editor: Editor, options: RunOptions) -> Concurrency:
     if client is None or options.num_workers:
         return Concurrency.fixed(options.num_workers or options.default_workers)
     # The limiter holds back the requests. A few episodes always run, so that their waits to retry overlap.
-    return Concurrency(HIGHEST_LIMIT, lambda: max(client.limiter.capacity(), options.default_workers))
+    most = max(options.default_workers, min(HIGHEST_LIMIT, _most_connections() // len(options.model_names)))
+    return Concurrency(most, lambda: max(client.limiter.capacity(), options.default_workers))
 
 
 def extra_prompt_digests(editor: Editor, domains: Mapping[str, str]) -> dict[str, str]:
@@ -71,6 +74,16 @@ def script_limits(options: RunOptions, services: Services) -> Scripts:
     return Scripts(
         options.agent_script_timeout, options.agent_script_output, options.unsafe_no_sandbox, services.execute
     )
+
+
+def _most_connections() -> int:
+    """With no file descriptor left, a reply could not be saved. So each episode gets two: a socket and a file."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if limit == resource.RLIM_INFINITY else (limit - _SPARE_DESCRIPTORS) // 2
 
 
 def _with_options(spec: ModelSpec, options: RunOptions, max_tokens: int | None = None) -> ModelSpec:

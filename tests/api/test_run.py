@@ -10,7 +10,7 @@ import pytest
 
 import docrelay
 from docrelay.core.fences import write_files
-from tests.support import captions, read_rows, refusal
+from tests.support import captions, environment, read_rows, refusal, write_jsonl
 
 COPY = write_files({"doc.srt": captions()})
 
@@ -189,3 +189,16 @@ def test_a_users_own_domains_py_is_named_and_never_run(call, tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=tmp_path)
     assert done.stdout.startswith(f"{tmp_path / 'domains.py'} hides docrelay's own package"), done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")
+def test_the_relays_in_flight_stay_within_the_limit_of_open_files(serve, dataset, results):
+    server = serve("--latency", 0.3)
+    write_jsonl(dataset, [environment(f"e{n}") for n in range(60)])
+    code = f"""
+import resource, docrelay
+resource.setrlimit(resource.RLIMIT_NOFILE, (140, 140))
+print(docrelay.run("m", input_path={str(dataset)!r}, results_folder={str(results)!r}, num_round_trips=1).paused)
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+    assert server.stats["peak_concurrency"] <= 20
