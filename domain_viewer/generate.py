@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docrelay.core.fences import write_files
 from docrelay.dataset.environment import Environment
-from docrelay.dataset.loading import load_dataset
+from docrelay.dataset.loading import bundled_environments
 from docrelay.editors.controls import damaged
 from docrelay.scoring import Domain
 from docrelay.scoring.damage import summary_lines
@@ -20,7 +20,7 @@ _ENTRIES = 8
 
 
 def pages() -> dict[str, str]:
-    starters = {environment.sample_type: environment for environment in load_dataset("starter").environments.values()}
+    starters = bundled_environments()
     return {"README.md": _index(sorted(starters))} | {f"{name}.md": _page(name, starters[name]) for name in starters}
 
 
@@ -28,6 +28,8 @@ def _index(names: list[str]) -> str:
     parts = [_NOTICE, "# Domains", "[Scores](../docs/scores.md) explains what all domains share."]
     for category in CATEGORIES:
         domains = {name: get_domain(name) for name in names if category_of(name) == category}
+        if not domains:
+            continue
         rows = [f"| [{name}]({name}.md) | {_cell(d.title)} | {_cell(d.about)} |" for name, d in domains.items()]
         parts += [f"## {category.capitalize()}", "\n".join(["| Domain | Format | |", "| --- | --- | --- |", *rows])]
     return "\n\n".join(parts) + "\n"
@@ -54,21 +56,27 @@ def _page(name: str, environment: Environment) -> str:
         ),
         "## The starter environment",
         f"{_text(environment.sample_name or name)}. Model-written; starter scores are not DELEGATE-52 scores.",
-        *(
-            f"`{file}` begins:\n\n{_block(text.split(chr(10))[:_EXCERPT_LINES])}"
-            for file, text in list(environment.seed.items())[:2]
-        ),
+        *(_excerpt(file, content) for file, content in list(environment.seed.items())[:2]),
         "## Its edits",
         *(
             f"**{edit.state.state_id}** ({', '.join(edit.state.semantic_operations or [])})\n\n"
             f"- Forward: {_text(edit.forward)}\n- Backward: {_text(edit.backward)}"
             for edit in environment.edits
         ),
-        "## An example of damage",
-        "Simulated: a few characters and lines of the seed were spoiled at random. `docrelay diff` reports:",
-        _block(_example(domain, environment)),
     ]
+    if not domain.binary:
+        parts += [
+            "## An example of damage",
+            "Simulated: a few characters and lines of the seed were spoiled at random. `docrelay diff` reports:",
+            _block(_example(domain, environment)),
+        ]
     return "\n\n".join(parts) + "\n"
+
+
+def _excerpt(file: str, content: str | bytes) -> str:
+    if isinstance(content, bytes):
+        return f"`{file}` has {len(content):,} bytes."
+    return f"`{file}` begins:\n\n{_block(content.split(chr(10))[:_EXCERPT_LINES])}"
 
 
 def _example(domain: Domain, environment: Environment) -> list[str]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CATEGORIES", "DOMAIN_NAMES", "category_of", "get_domain"]
 
-CATEGORIES = ("code", "science", "creative", "records", "everyday", "general")
+CATEGORIES = ("code", "science", "creative", "records", "everyday", "general", "office", "media")
 _BUILT_IN = {
     path.stem: category
     for category in CATEGORIES

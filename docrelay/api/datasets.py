@@ -10,7 +10,7 @@ from docrelay.engine.options import DatasetOptions
 def load_dataset(
     input_path: str | Path = DatasetOptions.input_path, dataset_revision: str | None = None
 ) -> dict[str, Environment]:
-    """The environments of `huggingface`, `starter`, a JSONL file or a samples folder, by `sample_id`.
+    """The environments of `huggingface`, `starter`, `starter-files`, a JSONL file or a samples folder, by `sample_id`.
 
     Each has `sample_id`, `sample_type`, `metadata`, the files `seed` and `distractors`, and `edits`, whose
     instructions are `forward` and `backward`.

@@ -59,7 +59,7 @@ def option_flags(parser: argparse.ArgumentParser, kind: type[Options], title: st
 
 def add_dataset_flags(parser: argparse.ArgumentParser, default: str | Path | None = DatasetOptions.input_path) -> None:
     add = parser.add_argument_group("dataset").add_argument
-    sources = "a samples folder, a .jsonl file, huggingface or starter"
+    sources = "a samples folder, a .jsonl file, huggingface, starter or starter-files"
     add("--input_path", default=default, metavar="P", help=f"{sources} (default: {default or 'the one stored'})")
     add("--dataset_revision", metavar="REV", help="another revision of the hub dataset than the pinned one")
 

@@ -9,6 +9,30 @@ from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
 # Text by relative name, with forward slashes.
 Files = Mapping[str, str]
 """A document: the text of each file, by its relative path."""
+BinaryFiles = Mapping[str, bytes]
+"""The files that a binary domain reads, as they were saved."""
+AnyFiles = Mapping[str, str | bytes]
+"""A document that may hold both. Only the document of a binary domain has `bytes` in it."""
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode(errors="replace")
+
+
+def text_or_bytes(data: bytes) -> str | bytes:
+    """Text if the data is UTF-8."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def text_files(files: AnyFiles) -> dict[str, str]:
+    return {name: content for name, content in files.items() if isinstance(content, str)}
+
+
+def binary_files(files: AnyFiles) -> dict[str, bytes]:
+    return {name: content for name, content in files.items() if isinstance(content, bytes)}
 
 
 def read_files(paths: Iterable[Path]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Limits of size, nesting and time. The largest released seed is about 40,000 characters."""
 
 MAX_FILE_CHARS = 4_000_000
+MAX_BINARY_BYTES = 250_000_000  # One workbook, deck, picture or recording, as it is saved.
 MAX_REPLY_CHARS = 8_000_000
 MAX_FILES = 2_000
 MAX_ROW_BYTES = 64_000_000

@@ -5,15 +5,16 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files
+from docrelay.core.files import Files, text_files, text_or_bytes
 from docrelay.core.jsonl import Json
-from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_FILE_CHARS, MAX_FILES
 from docrelay.core.names import matches, stays_inside
+from docrelay.dataset.registry import is_binary
 from docrelay.dataset.settings import COMMON_SETTINGS, own_settings
 
 BINARY_PREFIX = "base64:"
@@ -106,6 +107,12 @@ class Environment(_Open):
         return {path: to_bytes(path, text) for path, text in self.files.items()}
 
     @cached_property
+    def is_binary(self) -> bool:
+        """Whether editors meet bytes here. The domain is imported only if some file is not text."""
+        has_bytes = any(_as_text(data) is None for data in self.contents.values())
+        return has_bytes and is_binary(self.sample_type)
+
+    @cached_property
     def first_files(self) -> Files:
         """All that the first step shows, which can be more than the seed."""
         return self._texts(self.start.solution_folder or self.start.state_id)
@@ -137,11 +144,11 @@ class Environment(_Open):
         return any(matches(name, pattern) for pattern in self.start.names)
 
     def _texts(self, folder: str) -> Files:
-        """Files that are not UTF-8 cannot be shown to a model; only tests read them."""
+        """Files that are not UTF-8 are shown only in a binary domain; in another, only tests read them."""
         prefix = folder.rstrip("/") + "/"
         paths = sorted(path for path in self.files if path.startswith(prefix))
-        texts = {path.removeprefix(prefix): _as_text(self.contents[path]) for path in paths}
-        return {name: text for name, text in texts.items() if text is not None}
+        files = {path.removeprefix(prefix): text_or_bytes(self.contents[path]) for path in paths}
+        return cast(Files, files) if self.is_binary else text_files(files)
 
     def _state(self, state_id: object, where: str) -> State:
         if state := self.state(state_id):
@@ -155,6 +162,13 @@ class Environment(_Open):
                 return EditPair(state, forward.prompt, backward.prompt)
         raise ValueError(f"the state {state.state_id!r} has no prompt back to {self.start.state_id!r}")
 
+    def _check_size(self, path: str, field: str) -> None:
+        if field.startswith(BINARY_PREFIX) and self.is_binary:
+            if len(self.contents[path]) > MAX_BINARY_BYTES:
+                raise ValueError(f"{path} is over the limit of {MAX_BINARY_BYTES:,} bytes")
+        elif len(field) > MAX_FILE_CHARS:
+            raise ValueError(f"{path} is over the limit of {MAX_FILE_CHARS:,} characters")
+
     @model_validator(mode="after")
     def _can_be_relayed(self) -> Self:
         names = [self.sample_id, self.sample_type, *self.files, *(name for s in self.states for name in s.names)]
@@ -162,8 +176,8 @@ class Environment(_Open):
             raise ValueError(f"the path {outside[0]!r} leaves its folder")
         if nested := [name for name in names[:2] if "/" in name or "\\" in name]:
             raise ValueError(f"{nested[0]!r} names a file and a folder, so it cannot hold a slash")
-        if large := [path for path, text in self.files.items() if len(text) > MAX_FILE_CHARS]:
-            raise ValueError(f"{large[0]} is over the limit of {MAX_FILE_CHARS:,} characters")
+        for path, field in self.files.items():
+            self._check_size(path, field)
         if len({state.state_id for state in self.states}) < len(self.states):
             raise ValueError("two states have the same state_id")
         for pattern in self.start.names:

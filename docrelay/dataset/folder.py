@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json, decode_object
-from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_FILES, MAX_ROW_BYTES
 from docrelay.dataset.environment import Environment, to_bytes, to_field
 from docrelay.dataset.sealing import is_sealed
 
@@ -29,7 +29,7 @@ def read_folder(folder: Path) -> Json:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
         if name.as_posix() != MANIFEST and not _LITTER & set(name.parts) and (path.is_file() or path.is_symlink()):
-            files[name.as_posix()] = to_field(_read(path, folder, MAX_FILE_CHARS))
+            files[name.as_posix()] = to_field(_read(path, folder, MAX_BINARY_BYTES))
         if len(files) > MAX_FILES:
             raise InputError(f"more than the limit of {MAX_FILES:,} files")
     row = {"sample_id": folder.resolve().name} | _nested(flat) | {"files": files}

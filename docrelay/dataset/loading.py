@@ -15,8 +15,10 @@ from docrelay.dataset.folder import MANIFEST, read_folder
 from docrelay.dataset.sealing import is_sealed, unseal
 
 _PACKAGE = Path(__file__).parent.parent
-# Installed, the set is inside the package. In a checkout it stands beside it.
-STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent / "starter"
+# Installed, the bundled sets are inside the package. In a checkout they stand beside it.
+_BUNDLED_IN = _PACKAGE if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
+STARTER = _BUNDLED_IN / "starter"
+BUNDLED = {"starter": STARTER, "starter-files": _BUNDLED_IN / "starter_files"}
 HUB = "huggingface"
 
 
@@ -37,14 +39,15 @@ class Dataset:
 
 
 def load_dataset(input_path: str | Path, revision: str | None = None, *, tolerant: bool = False) -> Dataset:
-    """Load `huggingface`, `starter`, a JSONL file, a samples folder or one sample's folder.
+    """Load `huggingface`, `starter`, `starter-files`, a JSONL file, a samples folder or one sample's folder.
 
     Broken rows raise `InputError`, each named by its place and cause; with `tolerant` they are listed in `broken`.
     """
     source = str(input_path)
-    path = hub.download(revision) if source == HUB else STARTER if source == "starter" else Path(source).expanduser()
+    path = hub.download(revision) if source == HUB else BUNDLED.get(source) or Path(source).expanduser()
     if not path.exists():
-        raise InputError(f"{source} does not exist; --input_path takes a folder, a .jsonl file, {HUB} or starter")
+        choices = f"a folder, a .jsonl file, {HUB}, starter or starter-files"
+        raise InputError(f"{source} does not exist; --input_path takes {choices}")
     environments: dict[str, Environment] = {}
     broken = []
     for place, read in _rows(path):
@@ -61,6 +64,12 @@ def load_dataset(input_path: str | Path, revision: str | None = None, *, toleran
     if not environments and not broken:
         raise InputError(f"{source} holds no environment (a JSONL row, or a folder with a {MANIFEST})")
     return Dataset(environments, source, path, broken)
+
+
+def bundled_environments() -> dict[str, Environment]:
+    """The starter of each domain, from whichever bundled set has it, by the domain's name."""
+    rows = (entry.read() for folder in BUNDLED.values() for entry in _rows(folder))
+    return {row["sample_type"]: Environment.from_row(row) for row in rows}
 
 
 class _Entry(NamedTuple):

@@ -25,6 +25,14 @@ def get_domain(name: str) -> "Domain":
         return domains.get_domain(name)
 
 
+def is_binary(name: str) -> bool:
+    """False for a domain that cannot be loaded, which scores nothing."""
+    try:
+        return get_domain(name).binary
+    except InputError:
+        return False
+
+
 def is_built_in(name: str) -> bool:
     _refuse_another_module()
     import domains

@@ -1,7 +1,7 @@
 """The kit that domains are built from. It knows nothing of models or disks."""
 
 from docrelay.core.errors import ScorerFailure, Unscorable
-from docrelay.core.files import Files
+from docrelay.core.files import BinaryFiles, Files
 from docrelay.scoring.domain import Components, Domain, Exam, Examiner, Judge, Metadata, ParseError
 from docrelay.scoring.normalising import distinct, number, numbered, plain_number, squeeze
 from docrelay.scoring.pairing import Pairing, by_alignment, by_assignment, by_key, by_position, each_pair, on_text
@@ -9,6 +9,7 @@ from docrelay.scoring.records import Document, Record
 from docrelay.scoring.similarity import banded, divide, exact, indel, jaccard, mean, proportion, ratio, weighted
 
 __all__ = [
+    "BinaryFiles",
     "Components",
     "Document",
     "Domain",

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from posixpath import basename
 from typing import Any, Protocol
 
 from docrelay.core.files import Files
@@ -60,6 +62,7 @@ class Domain:
     `parse` fills the document from the files that `reads` matches (lower-case wildcards on the base name). They
     come in name order, with lower-case extensions, `\\n` line ends, composed accents and no byte-order mark.
     Loop over them with `document.each_file(files)`, so that each record knows its file.
+    With `binary`, they come as `bytes`, exactly as they were saved.
     `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
     `formula` returns `score` and its components; with none, fidelity is the score.
     `typical` are the file names that suggest this domain.
@@ -74,7 +77,8 @@ class Domain:
     typical: tuple[str, ...] = ()
     lists: Mapping[str, str]
     ordered: tuple[str, ...] = ()
-    parse: Callable[[Files, Document], None]
+    parse: Callable[[Mapping[str, Any], Document], None]  # It takes `Files`, or with `binary`, `BinaryFiles`.
+    binary: bool = False
     reconcile: Callable[[Document, Document], None] | None = None
     formula: Callable[[Document, Document], Components] | None = None
     examiner: Examiner | None = None
@@ -82,6 +86,10 @@ class Domain:
     departures: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     version: int = 1
+
+    def matches(self, name: str) -> bool:
+        """Whether `reads` matches this file's name."""
+        return any(fnmatchcase(basename(name).lower(), pattern) for pattern in self.reads)
 
     @property
     def scorer_version(self) -> int:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
+from docrelay.core.files import AnyFiles
 from docrelay.scoring.pairing import equal_places
 from docrelay.scoring.records import Document, Record
 
@@ -16,8 +17,8 @@ def assign_only_file(document: Document, name: str) -> None:
 
 def infer_files(
     document: Document,
-    texts: Mapping[str, str],
-    parse: Callable[[dict[str, str], Document], None],
+    texts: AnyFiles,
+    parse: Callable[[AnyFiles, Document], None],
     given_names: Mapping[str, str],
 ) -> None:
     """For a parser that does not use `Document.each_file`: parse each file alone, and see which records it gives.

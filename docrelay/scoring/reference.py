@@ -1,13 +1,13 @@
 """One parse, two scores: a seed, read once, that candidates are compared with."""
 
 from copy import deepcopy
-from fnmatch import fnmatchcase
-from posixpath import basename, splitext
+from hashlib import sha256
+from posixpath import splitext
 from unicodedata import normalize
 
-from docrelay.core.errors import Unscorable
-from docrelay.core.files import Files
-from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
+from docrelay.core.errors import InputError, Unscorable
+from docrelay.core.files import AnyFiles, as_bytes, text_or_bytes
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, describe_fault, record_count
 from docrelay.scoring.domain import Domain, Metadata, ParseError
 from docrelay.scoring.locating import assign_only_file, infer_files
@@ -23,13 +23,13 @@ OTHER_FILE = "other file"
 class Reference:
     """A parsed seed. Raises `Unscorable` if the domain finds nothing in it."""
 
-    def __init__(self, domain: Domain, files: Files, metadata: Metadata | None = None) -> None:
+    def __init__(self, domain: Domain, files: AnyFiles, metadata: Metadata | None = None) -> None:
         self.domain = domain
         self._metadata = metadata
-        self._files, given_names = _tidy(files)
         self._unharmed: Evaluation | None = None
         # A seed with an unusual name is still meant to be read.
-        self._seed_names = set() if any(map(self._fits, self._files)) else set(self._files)
+        self._seed_names = set() if any(map(domain.matches, files)) else set(_tidy_names(files))
+        self._files, given_names = self._tidy(files)
         try:
             self.seed = self._parse(self._files, given_names)
         except ParseError as error:
@@ -44,20 +44,20 @@ class Reference:
         """The share of the seed's records that are more than text."""
         return 1 - (len(self.seed[UNREAD]) + len(self.seed[OTHER_FILE])) / record_count(self.seed)
 
-    def compare(self, files: Files, max_damage: int | None = MAX_DAMAGE) -> Evaluation:
+    def compare(self, files: AnyFiles, max_damage: int | None = MAX_DAMAGE) -> Evaluation:
         """The score, its components, fidelity and the first `max_damage` damage entries."""
-        tidy, given_names = _tidy(files)
+        tidy, given_names = self._tidy(files)
         if tidy != self._files:
             return self._comparison(tidy, given_names).evaluation(max_damage)
         if self._unharmed is None:  # The commonest candidate of all needs no parsing.
             self._unharmed = Comparison(self.domain, self.seed, self.seed, {}).evaluation()
         return deepcopy(self._unharmed)
 
-    def comparison(self, files: Files) -> Comparison:
+    def comparison(self, files: AnyFiles) -> Comparison:
         """Parse a candidate and pair its records with the seed's. The formula is not run."""
-        return self._comparison(*_tidy(files))
+        return self._comparison(*self._tidy(files))
 
-    def _comparison(self, files: dict[str, str], given_names: dict[str, str]) -> Comparison:
+    def _comparison(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
         parse_error = None
         try:
             candidate = self._parse(files, given_names)
@@ -80,17 +80,13 @@ class Reference:
         old = equal_places(enumerate(f.key for f in self.faults), enumerate(f.key for f in faults))
         return [faults[place] for place in unpaired(old, len(self.faults), len(faults))[1]]
 
-    def _fits(self, name: str) -> bool:
-        return any(fnmatchcase(basename(name).lower(), pattern) for pattern in self.domain.reads)
-
     def _reads(self, name: str) -> bool:
-        return name in self._seed_names or self._fits(name)
+        return name in self._seed_names or self.domain.matches(name)
 
-    def _parse(self, files: dict[str, str], given_names: dict[str, str]) -> Document:
+    def _parse(self, files: AnyFiles, given_names: dict[str, str]) -> Document:
         document = Document(self._metadata, given_names)
-        for name, text in files.items():
-            if len(text) > MAX_FILE_CHARS:
-                raise ParseError(f"{name} is over the limit of {MAX_FILE_CHARS:,} characters")
+        for name, content in files.items():
+            _check_size(name, content)
         read = {name: text for name, text in files.items() if self._reads(name)}
         try:
             self.domain.parse(read, document)
@@ -100,23 +96,53 @@ class Reference:
             assign_only_file(document, given_names[next(iter(read))])
         else:
             infer_files(document, read, self.domain.parse, given_names)
-        for name, text in files.items():
+        for name, content in files.items():
             if name not in read:
-                trimmed = "\n".join(map(str.rstrip, text.strip().split("\n")))
-                document.add(OTHER_FILE, name, {"text": trimmed}, file=given_names[name])
+                document.add(OTHER_FILE, name, _opaque_fields(content), file=given_names[name])
         return document
 
+    def _tidy(self, files: AnyFiles) -> tuple[AnyFiles, dict[str, str]]:
+        """Take away how a text was saved, so that no parser has to. Gives files and given names, by tidy name."""
+        given_names = _tidy_names(files)
+        tidy: dict[str, str | bytes] = {}
+        for name, given in given_names.items():
+            content = files[given]
+            if not isinstance(content, str | bytes):
+                raise InputError(f"{given} is given as {type(content).__name__}; give a file's text or its bytes")
+            if self._reads(name) and self.domain.binary:
+                tidy[name] = as_bytes(content)  # An editor can write text under any name.
+            elif self._reads(name) and isinstance(content, bytes):
+                raise InputError(f"{given} is given as bytes, but {self.domain.title} is text; decode it first")
+            else:
+                content = text_or_bytes(content) if isinstance(content, bytes) else content
+                tidy[name] = _tidy_text(content) if isinstance(content, str) else content
+        return tidy, given_names
 
-def _tidy(files: Files) -> tuple[dict[str, str], dict[str, str]]:
-    """Take away how a file was saved, so that no parser has to. Gives the texts and the given names, by tidy name."""
-    tidy: dict[str, str] = {}
+
+def _tidy_names(files: AnyFiles) -> dict[str, str]:
+    """The given names in order, each by its spelling with a lower-case extension, if no other file has that."""
     given_names: dict[str, str] = {}
     for name in sorted(files, key=lambda name: (name.lower(), name)):
         stem, extension = splitext(name)
         tidy_name = stem + extension.lower()
-        if tidy_name in files or tidy_name in tidy:
+        if tidy_name in files or tidy_name in given_names:
             tidy_name = name
-        text = files[name].encode(errors="replace").decode("utf-8-sig")  # Lone surrogates upset C libraries.
-        tidy[tidy_name] = normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
         given_names[tidy_name] = name
-    return tidy, given_names
+    return given_names
+
+
+def _tidy_text(text: str) -> str:
+    text = text.encode(errors="replace").decode("utf-8-sig")  # Lone surrogates upset C libraries.
+    return normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_size(name: str, content: str | bytes) -> None:
+    limit, unit = (MAX_FILE_CHARS, "characters") if isinstance(content, str) else (MAX_BINARY_BYTES, "bytes")
+    if len(content) > limit:
+        raise ParseError(f"{name} is over the limit of {limit:,} {unit}")
+
+
+def _opaque_fields(content: str | bytes) -> dict[str, str]:
+    if isinstance(content, bytes):
+        return {"content": f"{len(content):,} bytes, SHA-256 {sha256(content).hexdigest()}"}
+    return {"text": "\n".join(map(str.rstrip, content.strip().split("\n")))}

@@ -3,7 +3,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from docrelay import parse_reply
-from docrelay.dataset.loading import load_dataset
+from docrelay.dataset.loading import bundled_environments, load_dataset
 from docrelay.grading.grader import Grader
 from docrelay.grading.shortcuts import is_shortcut
 from docrelay.grading.verdict import shortcut_keys, verdict
@@ -16,7 +16,8 @@ FORWARD_REPLIES = sorted((ROOT / "tests" / "replies").glob("*/*.forward.txt"))
 
 
 def test_every_domain_has_one_starter_and_all_validate(cli):
-    assert sorted(environment.sample_type for environment in ENVIRONMENTS.values()) == DOMAIN_NAMES
+    assert sorted(bundled_environments()) == DOMAIN_NAMES
+    assert len(ENVIRONMENTS) == 53
     finished = cli("validate", "--input_path", "starter")
     assert finished.status == 0, finished.out
     # An estimated token count can be too low.

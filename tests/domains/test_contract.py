@@ -1,4 +1,4 @@
-"""What every domain must do, tried on its starter seed.
+"""What every text domain must do, tried on its starter seed.
 
 The environment's `contract` holds two patterns (multi-line mode), so that these tests do not lean on the parser:
 `record` matches each whole record, and `filler` matches text that carries no content, such as cue numbers.
@@ -9,34 +9,25 @@ import os
 import random
 import re
 from collections import UserDict
-from functools import cache
 from posixpath import splitext
 from unicodedata import normalize
 
 import pytest
 
-from docrelay.dataset.loading import load_dataset
 from docrelay.scoring import Exam
 from docrelay.scoring.damage import KINDS, describe
 from docrelay.scoring.records import COMMENT, UNREAD
 from docrelay.scoring.reference import OTHER_FILE, Reference
-from domains import DOMAIN_NAMES, get_domain
+from domains import get_domain
+from tests.domains.starters import TEXT_DOMAINS, starter
 
 EXHAUSTIVE = bool(os.environ.get("DOCRELAY_EXHAUSTIVE"))
 JUNK = [*"\"'`(){}[]<>&;:,.=#%\\/|*-+ \t\n\0é²٣", "\ud800", "1e999", "nan", "-0", "9" * 5000, "(" * 3000, "{" * 3000]
 
 
-@cache
-def starters():
-    dataset = load_dataset("starter", tolerant=True)
-    return {environment.sample_type: environment for environment in dataset.environments.values()}, dataset.broken
-
-
 class Subject:
     def __init__(self, name):
-        environments, broken = starters()
-        assert name in environments, f"{name} has no starter environment that loads: {broken}"
-        environment = environments[name]
+        environment = starter(name)
         self.name, self.seed, self.contract = name, environment.seed, environment.metadata["contract"]
         self.reference = Reference(get_domain(name), self.seed, environment.metadata)
         self.compare = self.reference.compare
@@ -56,7 +47,7 @@ class Subject:
         return files
 
 
-@pytest.fixture(scope="module", params=DOMAIN_NAMES)
+@pytest.fixture(scope="module", params=TEXT_DOMAINS)
 def subject(request):
     return Subject(request.param)
 

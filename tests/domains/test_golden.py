@@ -7,15 +7,16 @@ DOCRELAY_GOLDEN=release also marks today's versions as released.
 import hashlib
 import json
 import os
-from functools import cache
+import random
 from pathlib import Path
 
 import pytest
 
-from docrelay.dataset.loading import load_dataset
+from docrelay.core.files import as_bytes
 from docrelay.scoring.reference import Reference
 from domains import DOMAIN_NAMES, get_domain
 from tests.domains.seeded_damage import ALL_FILES, KINDS, SHARES, damaged
+from tests.domains.starters import mutators, starter
 
 FOLDER = Path(__file__).with_name("golden")
 MODE = os.environ.get("DOCRELAY_GOLDEN")
@@ -24,21 +25,19 @@ SEARCH_ROUNDS = 30
 LEFT_OUT = {"precision", "recall", "f1", "damage", "problems", "detailed_error", "score_source"}
 
 
-@cache
-def starters():
-    return {environment.sample_type: environment for environment in load_dataset("starter").environments.values()}
-
-
 class Starter:
     def __init__(self, name):
-        environment = starters()[name]
+        environment = starter(name)
         self.seed, self.record_pattern = environment.seed, environment.metadata["contract"]["record"]
         self.reference = Reference(get_domain(name), self.seed, environment.metadata)
         self.version = self.reference.domain.scorer_version
         self.digest = hashlib.sha256(json.dumps([sorted(self.seed.items()), self.record_pattern]).encode()).hexdigest()
 
+    def damaged(self, case):
+        return damaged(self.seed, self.record_pattern, case)
+
     def figures(self, case):
-        evaluation = self.reference.compare(damaged(self.seed, self.record_pattern, case), max_damage=0)
+        evaluation = self.reference.compare(self.damaged(case), max_damage=0)
         evaluation |= evaluation.pop("damage_counts")
         figures = {name: value for name, value in evaluation.items() if name not in LEFT_OUT}
         return {name: round(value, 7) if isinstance(value, float) else value for name, value in figures.items()}
@@ -60,6 +59,26 @@ class Starter:
                     chosen[case] = figures
                     seen |= lowered(figures)
         return chosen
+
+
+class BinaryStarter(Starter):
+    """Damaged by the domain's own mutators."""
+
+    def __init__(self, name):
+        environment = starter(name)
+        self.seed, self.mutators = environment.seed, mutators(name)
+        self.reference = Reference(get_domain(name), self.seed, environment.metadata)
+        self.version = self.reference.domain.scorer_version
+        self.digest = hashlib.sha256(b"".join(map(as_bytes, self.seed.values()))).hexdigest()
+
+    def damaged(self, case):
+        mutator, _, seed = case.partition(" ")
+        arguments = [random.Random(int(seed))] if seed else []
+        return getattr(self.mutators, mutator)(dict(self.seed), *arguments)
+
+    def choose_cases(self):
+        cases = ["drop_first_record", "drop_half", *(f"change_one_thing {number}" for number in range(4))]
+        return {case: self.figures(case) for case in cases}
 
 
 def components(cases):
@@ -92,7 +111,8 @@ def update(path, starter, release=False):
 
 @pytest.mark.parametrize("name", DOMAIN_NAMES)
 def test_figures_are_as_frozen(name):
-    starter, path = Starter(name), FOLDER / f"{name}.json"
+    kind = BinaryStarter if get_domain(name).binary else Starter
+    starter, path = kind(name), FOLDER / f"{name}.json"
     if MODE in ("update", "release"):
         update(path, starter, release=MODE == "release")
     advice = "run this test with DOCRELAY_GOLDEN=update"

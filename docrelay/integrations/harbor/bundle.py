@@ -10,7 +10,7 @@ from pathlib import Path
 
 _ROOT = Path(__file__).parents[3]
 _SOURCES = ("docrelay/**/*.py", "domains/**/*", "prompts/*.txt")
-_LEFT_OUT = {"__pycache__", "starter"}
+_LEFT_OUT = {"__pycache__", "starter", "starter_files"}
 
 
 @cache
