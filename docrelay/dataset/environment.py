@@ -36,6 +36,7 @@ class State(_Open):
     solution_folder: str | None = None
     prompts: list[Prompt] = []
     semantic_operations: list[str] | None = None
+    domain: str | None = None  # What reads this state's files, where the edit changes the format.
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -86,6 +87,9 @@ class Environment(_Open):
         own = own_settings(self.sample_type, self.metadata)
         if own:  # Added only where there are any, so that other environments keep the hash that folders hold.
             content.append(own)
+        domains = {state.state_id: state.domain for state in self.states if state.domain}
+        if domains:
+            content.append(domains)
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
@@ -124,6 +128,16 @@ class Environment(_Open):
     @cached_property
     def distractors(self) -> Files:
         return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
+
+    def target_files(self, state: State) -> Files:
+        """The right result of an edit that ends in `state`. It is empty where the environment ships none."""
+        if state.state_id == self.start.state_id:
+            return self.seed
+        folder = state.solution_folder or state.state_id
+        if folder.rstrip("/") == (self.start.solution_folder or self.start.state_id).rstrip("/"):
+            return {}
+        texts = self.compared(self._texts(folder))
+        return {name: text for name, text in texts.items() if any(matches(name, pattern) for pattern in state.names)}
 
     def state(self, state_id: object) -> State | None:
         return next((state for state in self.states if state.state_id == state_id), None)
