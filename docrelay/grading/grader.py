@@ -43,6 +43,9 @@ class Grader:
     def understood(self, environment: Environment) -> float:
         return float(self._ask(environment, attrgetter("understood")))
 
+    def formula_is_blind(self, environment: Environment) -> bool:
+        return bool(self._ask(environment, attrgetter("scale.formula_is_blind")))
+
     def evaluate(self, environment: Environment, files: Files, state_id: str, *, simulated: bool = False) -> Evaluation:
         at_start = state_id == environment.start.state_id
         evaluation = self.compare(environment, files) if at_start else {}

@@ -36,5 +36,6 @@ def lost_verdict(grader: Grader, environment: Environment, state: State, cause: 
 
 def _nothing(grader: Grader, environment: Environment, state: State, error: str, detail: str) -> Json:
     all_lost = grader.compare(environment, {}) if state.state_id == environment.start.state_id else {}
-    all_lost.pop("score_source", None)
+    if "score_reason" not in all_lost:
+        all_lost.pop("score_source", None)
     return all_lost | {"score": 0.0, "error": error, "detailed_error": detail}

@@ -28,7 +28,12 @@ def validate(environment: Environment, grader: Grader, counter: TokenCounter) ->
     except Unscorable as cause:
         return headline, [*findings, error(f"it cannot be scored ({cause})", "until that is mended, runs leave it out")]
     understood = grader.understood(environment)
-    return f"{headline}, {understood:.0%} understood", [*findings, *_check_scoring(environment, grader, understood)]
+    headline += f", {understood:.0%} understood"
+    if grader.formula_is_blind(environment):
+        headline += ", scored by fidelity"
+        what = f"the seed has none of the records that the {environment.sample_type} formula weighs"
+        findings.append(advice(what, "fidelity is its score; check the format on the domain's page, and sample_type"))
+    return headline, [*findings, *_check_scoring(environment, grader, understood)]
 
 
 def _check_scoring(environment: Environment, grader: Grader, understood: float) -> Iterator[Finding]:

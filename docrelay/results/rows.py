@@ -165,7 +165,8 @@ class StepRow:
 
     @property
     def scored_by_fidelity(self) -> bool:
-        return "score_source" in self.evaluation
+        """For want of a judge or tests. With a `score_reason` it is the seed's own rule, the same for every model."""
+        return "score_source" in self.evaluation and "score_reason" not in self.evaluation
 
     @property
     def damage(self) -> list[Json] | None:

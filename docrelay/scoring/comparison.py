@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from math import isnan
 from typing import Any
@@ -11,10 +12,29 @@ from docrelay.scoring.domain import Domain
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.similarity import divide
 from docrelay.scoring.tracing import Trace
+from docrelay.scoring.weighing import formula_is_blind, mean_record_size, size
 
 Evaluation = dict[str, Any]
 MAX_DAMAGE = 50
 _MAX_PROBLEMS = 10
+_NOTHING_WEIGHED = "the seed has none of the records that the formula weighs"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a seed's comparisons have in common, each worked out once. `characters` is the length of its files."""
+
+    domain: Domain
+    seed: Document
+    characters: int
+
+    @cached_property
+    def formula_is_blind(self) -> bool:
+        return formula_is_blind(self.domain, self.seed)
+
+    @cached_property
+    def record_size(self) -> float:
+        return mean_record_size(self.seed, self.characters)
 
 
 @dataclass(frozen=True)
@@ -23,13 +43,16 @@ class Comparison:
 
     The candidate is as the domain's `reconcile` left it, and its syntax faults are those that the seed lacks.
     With a `parse_error` it is empty. The seed is shared with other comparisons, so do not change it.
+    `growth` is the characters that a candidate with syntax faults has gained, since a parser may skip some of them.
     """
 
     domain: Domain
     seed: Document
     candidate: Document
     traces: Mapping[str, Trace]
+    scale: Scale
     parse_error: str | None = None
+    growth: int = 0
 
     def damage(self) -> Iterator[Entry]:
         """Every damage entry, list by list."""
@@ -42,15 +65,27 @@ class Comparison:
         score = self._score(tally) if formula else {"score": tally["fidelity"], "score_source": "fidelity"}
         return score | tally | self._remarks() | {"damage": list(islice(self.damage(), max_damage))}
 
+    def surplus(self) -> int:
+        """What long invented text costs beyond its entries: as many records as would fill it in the seed."""
+        lengths = []
+        for kind, found in self.traces.items():
+            ours, theirs = self.seed[kind], self.candidate[kind]
+            lengths += [(size(theirs[new]), 1) for new in found.invented]
+            lengths += [(size(theirs[new]) - size(ours[old]), 0) for old, new in found.changed]
+        in_records = sum(max(0, int(length / self.scale.record_size) - counted) for length, counted in lengths)
+        in_text = int(self.growth / self.scale.record_size) - sum(counted for _, counted in lengths)
+        return max(in_records, in_text)
+
     def _tally(self) -> Evaluation:
         seed_size, candidate_size = record_count(self.seed), record_count(self.candidate)
         counts = {kind: sum(len(getattr(found, kind)) for found in self.traces.values()) for kind in KINDS}
         intact = seed_size - sum(found.harmed for found in self.traces.values())
+        surplus = self.surplus()
         return {
-            "fidelity": intact / (seed_size + counts["invented"]),
-            "precision": divide(intact, candidate_size, empty=0.0),
+            "fidelity": intact / (seed_size + counts["invented"] + surplus),
+            "precision": divide(intact, candidate_size + surplus, empty=0.0),
             "recall": intact / seed_size,
-            "f1": 2 * intact / (seed_size + candidate_size),
+            "f1": 2 * intact / (seed_size + candidate_size + surplus),
             "seed_records": seed_size,
             "candidate_records": candidate_size,
             "damage_counts": counts,
@@ -59,6 +94,8 @@ class Comparison:
     def _score(self, tally: Evaluation) -> Evaluation:
         if self.domain.formula is None:
             return {"score": tally["fidelity"]} | ({"score_source": "fidelity"} if self.domain.examiner else {})
+        if self.scale.formula_is_blind:
+            return {"score": tally["fidelity"], "score_source": "fidelity", "score_reason": _NOTHING_WEIGHED}
         if tally["damage_counts"]["lost"] == tally["seed_records"]:
             return {"score": 0.0}
         components = self.domain.formula(self.seed, self.candidate)

@@ -7,7 +7,7 @@ from posixpath import basename
 from typing import Any, Protocol
 
 from docrelay.core.files import Files
-from docrelay.scoring.records import Document
+from docrelay.scoring.records import Document, Record
 
 Metadata = Mapping[str, Any]
 """An environment's metadata. A domain reads only the keys that its `settings` name."""
@@ -15,7 +15,7 @@ Components = dict[str, float]
 """What a formula returns: `score`, and the named parts that it was made from."""
 
 # Raised when a change to the shared kit can move the scores of all domains. For one domain, see `Domain.version`.
-KIT_VERSION = 1
+KIT_VERSION = 2
 
 
 class ParseError(Exception):
@@ -65,6 +65,8 @@ class Domain:
     With `binary`, they come as `bytes`, exactly as they were saved.
     `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
     `formula` returns `score` and its components; with none, fidelity is the score.
+    `weighs` names the kinds that the formula rests on. For a seed with none of them, fidelity is the score too.
+    `is_weighed` tells which records of those kinds count, where some do not.
     `typical` are the file names that suggest this domain.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
     `settings` are the keys of an environment's metadata that the parser or the examiner reads.
@@ -81,6 +83,8 @@ class Domain:
     binary: bool = False
     reconcile: Callable[[Document, Document], None] | None = None
     formula: Callable[[Document, Document], Components] | None = None
+    weighs: tuple[str, ...] = ()
+    is_weighed: Callable[[Record], bool] | None = None
     examiner: Examiner | None = None
     scored_by: str
     departures: tuple[str, ...] = ()

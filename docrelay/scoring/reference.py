@@ -8,12 +8,14 @@ from unicodedata import normalize
 from docrelay.core.errors import InputError, Unscorable
 from docrelay.core.files import AnyFiles, as_bytes, text_or_bytes
 from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH, MAX_FILE_CHARS
-from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, describe_fault, record_count
+from docrelay.scoring.comments import Layout, trace_comments
+from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, Scale, describe_fault, record_count
 from docrelay.scoring.domain import Domain, Metadata, ParseError
 from docrelay.scoring.locating import assign_only_file, infer_files
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
 from docrelay.scoring.tracing import trace
+from docrelay.scoring.weighing import growth
 
 __all__ = ["MAX_DAMAGE", "OTHER_FILE", "Comparison", "Evaluation", "Reference"]
 
@@ -38,6 +40,8 @@ class Reference:
         if not set(self.seed.lists) - {COMMENT, UNREAD, OTHER_FILE}:
             cause = f" ({describe_fault(self.faults[0])})" if self.faults else ""
             raise Unscorable(f"the seed holds nothing that reads as {domain.title}{cause}")
+        self.scale = Scale(domain, self.seed, sum(map(len, self._files.values())))
+        self._layout = _layout(self.seed, self._files, given_names)
 
     @property
     def understood(self) -> float:
@@ -50,7 +54,7 @@ class Reference:
         if tidy != self._files:
             return self._comparison(tidy, given_names).evaluation(max_damage)
         if self._unharmed is None:  # The commonest candidate of all needs no parsing.
-            self._unharmed = Comparison(self.domain, self.seed, self.seed, {}).evaluation()
+            self._unharmed = Comparison(self.domain, self.seed, self.seed, {}, self.scale).evaluation()
         return deepcopy(self._unharmed)
 
     def comparison(self, files: AnyFiles) -> Comparison:
@@ -69,11 +73,17 @@ class Reference:
             if len(read) == 1:  # For the records that it has added.
                 assign_only_file(candidate, given_names[read[0]])
         candidate.lists[SYNTAX] = self._new_faults(candidate[SYNTAX])
+        kinds = dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         traces = {
-            name: trace(self.seed[name], candidate[name], name in self.domain.ordered)
-            for name in dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
+            kind: trace(self.seed[kind], candidate[kind], kind in self.domain.ordered)
+            for kind in kinds
+            if kind != COMMENT or kind in self.domain.ordered
         }
-        return Comparison(self.domain, self.seed, candidate, traces, parse_error)
+        if COMMENT in kinds and COMMENT not in traces:
+            traces[COMMENT] = trace_comments(self._layout, _layout(candidate, files, given_names), traces)
+        in_order = {kind: traces[kind] for kind in kinds}
+        gained = growth(self._files, files) if candidate[SYNTAX] else 0
+        return Comparison(self.domain, self.seed, candidate, in_order, self.scale, parse_error, gained)
 
     def _new_faults(self, faults: list[Record]) -> list[Record]:
         """A fault that the seed has too is no damage, whether it is kept or mended."""
@@ -146,3 +156,7 @@ def _opaque_fields(content: str | bytes) -> dict[str, str]:
     if isinstance(content, bytes):
         return {"content": f"{len(content):,} bytes, SHA-256 {sha256(content).hexdigest()}"}
     return {"text": "\n".join(map(str.rstrip, content.strip().split("\n")))}
+
+
+def _layout(document: Document, files: AnyFiles, given_names: dict[str, str]) -> Layout:
+    return Layout(document, {given_names[name]: text for name, text in files.items() if isinstance(text, str)})

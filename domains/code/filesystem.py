@@ -70,6 +70,7 @@ DOMAIN = Domain(
     lists={"entry": "its path, mode and size"},
     parse=parse,
     formula=formula,
+    weighs=("entry",),
     scored_by="Paths found x (0.30 paths kept + 0.25 kinds + 0.25 sizes (smaller / larger) + 0.20 modes).",
     departures=("`./` before a path, a slash after a directory, `40000` and thousands separators are only spelling.",),
 )

@@ -143,6 +143,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("value",),
     scored_by="0.3 paths kept + 0.7 values, averaged level by level with array items paired by position.",
     departures=(
         "Repairs never reach inside strings, and a comment or a cut-off file does not void the rest.",

@@ -114,6 +114,7 @@ DOMAIN = Domain(
     ordered=("passage",),
     parse=parse,
     formula=formula,
+    weighs=("passage",),
     scored_by="0.45 speeches (speaker and first 80 characters) + 0.20 cast + 0.20 stage directions + 0.15 whole text.",
     departures=(
         "Wrapped lines are joined, headings of any level are read, and a speech counts under any heading or none.",

@@ -211,6 +211,7 @@ DOMAIN = Domain(
     ordered=("element",),  # Titles are in the same list, so an element on another slide is a moved one.
     parse=parse,
     formula=formula,
+    weighs=("element",),
     scored_by="0.20 titles + 0.10 their order + 0.40 text + 0.075 images + 0.075 their order + 0.15 positions.",
     departures=(
         "Positions may hold spaces and decimals, and bullets may wrap and start with `*` or `+`.",

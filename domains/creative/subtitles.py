@@ -93,6 +93,7 @@ DOMAIN = Domain(
     ordered=("cue",),
     parse=parse,
     formula=formula,
+    weighs=("cue",),
     scored_by="0.20 distinct texts kept + 0.40 text ratio + 0.25 timing (smaller / larger) + 0.15 order by start time.",
     departures=(
         "Text outside a cue is skipped; the published reader gives up on the whole file.",

@@ -147,6 +147,7 @@ DOMAIN = Domain(
     },
     parse=parse,
     formula=formula,
+    weighs=("end", "pick", "treadle"),
     scored_by="0.30 threading + 0.30 treadling + 0.20 tie-up + 0.10 colour table + 0.10 loom, warp and weft settings.",
     departures=(
         "Names and units are read in any letter case, and `yes`, `on` and `1` are true.",

@@ -125,6 +125,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("turn",),
     scored_by="0.40 text ratio of each speaker's turns, paired by count + 0.35 figures kept + 0.25 order of speakers.",
     departures=(
         "A name with an initial, an accent, a role or bold marks is a speaker; `Now to guidance:` is not.",

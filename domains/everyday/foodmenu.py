@@ -199,6 +199,8 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("item",),
+    is_weighed=lambda item: item.data is not None,
     scored_by="0.85 priced items (name x price x section x allergens x diet x description) + 0.15 headings kept.",
     departures=(
         "A heading may hold `&`, `/`, digits or accents, and its letter case is free.",

@@ -202,6 +202,7 @@ DOMAIN = Domain(
     ordered=("job",),
     parse=parse,
     formula=formula,
+    weighs=("job",),
     scored_by="Ids kept² x accuracy of the best-matching listings x √(mean of order and count).",
     departures=(
         "`per year` is `/year`, and fields may be bulleted, bold or in another letter case.",

@@ -178,6 +178,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("place",),
     scored_by="Names kept² x accuracy of address, overview and hours x √(mean of position and order by id).",
     departures=(
         "An XML slip or another namespace costs what it spoiled, not the whole file.",

@@ -88,6 +88,7 @@ DOMAIN = Domain(
     ordered=("track",),
     parse=parse,
     formula=formula,
+    weighs=("track",),
     scored_by="Tracks kept² x album, year, label, rotation and flags x √(mean of annotations and order).",
     departures=(
         "An XML slip or a missing namespace costs what it spoiled, not the whole file.",

@@ -198,6 +198,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("stop", "route", "trip", "stop time"),
     scored_by="Cells kept x (0.35 files + 0.25 order of stops + 0.15 links + 0.15 row count + 0.10 headers).",
     departures=(
         "`4:20:00` equals `04:20:00`, and `4.5` equals `4.50` in a price, distance or coordinate.",

@@ -113,6 +113,7 @@ DOMAIN = Domain(
     ordered=("feature",),
     parse=parse,
     formula=formula,
+    weighs=("feature",),
     scored_by="Features kept² x accuracy of properties x √(mean of coordinates, order and collection metadata).",
     departures=(
         "A JSON slip, such as a trailing comma or a cut-off file, costs what it spoiled, not the whole file.",

@@ -169,6 +169,7 @@ DOMAIN = Domain(
     ordered=("track", "route"),
     parse=parse,
     formula=formula,
+    weighs=("waypoint", "track", "route"),
     scored_by="0.10 waypoint names + 0.10 waypoint accuracy + 0.15 track structure + 0.65 track points and readings.",
     departures=(
         "Where the seed has no track point, its routes are scored as tracks; the published reader skips routes.",

@@ -183,6 +183,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("record",),
     scored_by="Control numbers kept x (0.05 leader + 0.05 control fields + 0.90 indicators and subfields).",
     departures=(
         "A record without a control number pairs by its title; the published evaluator leaves it out.",

@@ -124,6 +124,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("row", "grouped row"),
     settings=("group_key",),
     scored_by="(0.60 whole rows kept + 0.25 order x share present² + 0.15 row count) x (0.85 + 0.15 header).",
     departures=(

@@ -113,6 +113,7 @@ DOMAIN = Domain(
     ordered=("notice",),
     parse=parse,
     formula=formula,
+    weighs=("notice",),
     scored_by="Numbers kept² x (0.30 header + 0.45 text + 0.25 Q line) x √(mean of metadata and order).",
     departures=(
         "Notices that are indented, or in the round brackets of the ICAO message format, are read.",

@@ -210,6 +210,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("link", "joint", "transmission", "gazebo"),
     scored_by="For links and for joints, 0.15 names kept + 0.20 accuracy; + 0.15 transmissions + 0.15 gazebo.",
     departures=(
         "A missing origin is all zeros, as URDF defines it.",

@@ -172,6 +172,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("element set",),
     scored_by="0.10 name + 0.10 identity + 0.15 epoch + 0.50 orbit + 0.15 drag, by relative error, less 0.05 surplus.",
     departures=(
         "Lines that are indented, or whose blanks were collapsed, are read by their fields.",

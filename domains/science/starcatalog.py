@@ -195,6 +195,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("row",),
     scored_by="Rows kept^1.2 x (0.7 cells + 0.2 column attributes + 0.1 columns kept) x √(mean of metadata and order).",
     departures=(
         "Every file and any namespace is read; the published reader takes the first file and four namespaces.",

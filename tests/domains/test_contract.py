@@ -9,6 +9,7 @@ import os
 import random
 import re
 from collections import UserDict
+from dataclasses import replace
 from posixpath import splitext
 from unicodedata import normalize
 
@@ -123,6 +124,39 @@ def test_dropping_half_costs_about_half(subject):
     evaluation = subject.compare(subject.replaced(records[len(records) // 2 :]))
     assert 0.2 < evaluation["fidelity"] <= 0.62
     assert evaluation["score"] < 0.9
+
+
+def test_a_seed_without_what_the_formula_weighs_is_scored_by_fidelity(subject):
+    domain = subject.domain
+    if domain.formula is None:
+        assert not domain.weighs
+        return
+    assert set(domain.lists) >= set(domain.weighs) != set()
+    assert "score_reason" not in subject.compare(subject.seed)
+
+    def parse_as_notes(files, document):
+        """The starter as it would be read if it were in a dialect that the parser takes for notes."""
+        domain.parse(files, document)
+        document.lists["notes"] = [record for kind in domain.weighs for record in document.lists.pop(kind, [])]
+
+    reference = Reference(replace(domain, parse=parse_as_notes, reconcile=None), subject.seed, subject.metadata)
+    evaluation = reference.compare(subject.replaced(subject.spans(subject.contract["record"])[4:]))
+    assert evaluation["score"] == evaluation["fidelity"] < 1
+    assert evaluation["score_source"] == "fidelity"
+
+
+@pytest.mark.parametrize("where", ["one line", "side file", "in a word", "in another word"])
+def test_invented_text_costs_by_its_size(subject, where):
+    dice = random.Random(where)
+    junk = "".join(dice.choices("abcdefghijklmnopqrstuvwxyz", k=9 * sum(map(len, subject.seed.values()))))
+    name, _, end = dice.choice(subject.spans(r"[a-zA-Z]{3,}"))
+    if where == "one line":
+        files = subject.seed | {name: f"{subject.seed[name]}\n{junk}\n"}
+    elif where == "side file":
+        files = subject.seed | {"notes.bak": junk}
+    else:
+        files = subject.replaced([(name, end, end)], junk)
+    assert subject.reference.comparison(files).evaluation(formula=False)["fidelity"] < 0.35
 
 
 def test_changing_one_word_or_number_is_damage(subject):

@@ -111,6 +111,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=follow_owners,
     formula=formula,
+    weighs=("table",),
     scored_by="0.25 tables kept + 0.40 columns + 0.20 unique and stand-alone indexes + 0.15 primary keys.",
     departures=(
         "The script is read, not run in SQLite, so a slip or a clause that SQLite lacks does not lose a table.",

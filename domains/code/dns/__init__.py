@@ -159,6 +159,7 @@ DOMAIN = Domain(
     },
     parse=parse,
     formula=formula,
+    weighs=("record",),
     scored_by="Record sets kept² x their data x √(mean of TTLs and SOA fields).",
     departures=(
         "A bad line costs only itself, and a CNAME beside other records is kept.",

@@ -186,6 +186,7 @@ DOMAIN = Domain(
     ordered=("instruction",),
     parse=parse,
     formula=formula,
+    weighs=("instruction",),
     scored_by="Stages^0.25 x order^0.15 x RUN^0.25 x configuration^0.20 x COPY^0.15 x (0.9 + 0.1 comments).",
     departures=(
         "A comment inside a continued instruction is a comment, and a here-document holds no instructions.",

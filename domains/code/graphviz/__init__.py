@@ -194,6 +194,7 @@ DOMAIN = Domain(
     },
     parse=parse,
     formula=formula,
+    weighs=("node", "edge"),
     scored_by="Node ids kept² x node attributes x edges kept x √(mean of edge attributes and subgraph membership), "
     "less up to 20% for the graph's own attributes.",
     departures=(

@@ -149,6 +149,7 @@ DOMAIN = Domain(
     },
     parse=parse,
     formula=formula,
+    weighs=("block",),
     scored_by="Blocks kept² x similarity of their bodies x √(mean of block types, references and comments kept).",
     departures=(
         "A syntax slip costs what it spoiled; the published evaluator scores the whole document 0.",

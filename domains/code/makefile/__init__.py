@@ -144,6 +144,7 @@ DOMAIN = Domain(
     ordered=("definition",),
     parse=parse,
     formula=formula,
+    weighs=("rule",),
     scored_by=(
         "0.9 x (0.25 targets kept + targets found² x (0.25 prerequisites + 0.30 recipes) + 0.15 variables"
         " + 0.05 phony) + 0.1 patterns."

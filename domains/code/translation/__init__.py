@@ -126,6 +126,8 @@ DOMAIN = Domain(
     ordered=("entry",),
     parse=parse,
     formula=formula,
+    weighs=("entry",),
+    is_weighed=lambda entry: entry.data is not None,
     scored_by=(
         "Entries kept² x (0.40 translations + 0.15 entries kept + 0.15 comments + 0.10 each flags, header and order)."
     ),

@@ -215,6 +215,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("instrument", "score line"),
     scored_by="√(instruments x notes x the rest: tables, settings, score comments, note order and whole text).",
     departures=(
         "A space may follow a statement's letter, and its fields may run on over several lines.",

@@ -125,6 +125,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=follow_owners,
     formula=formula,
+    weighs=("rule", "glyph class", "table"),
     scored_by="Names kept² x text ratio for classes, features and tables, and language systems kept², "
     "each weighted by its count in the seed.",
     departures=(

@@ -136,6 +136,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("paragraph", "reference"),
     scored_by="0.35 ratio of the prose + 0.25 order of cited works + 0.20 works kept + 0.20 nine of their fields.",
     departures=(
         "Bare values, deeply nested braces, an `@` inside an entry and indented entries are read.",

@@ -112,6 +112,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("event",),
     scored_by="0.35 pitch classes + 0.25 durations + 0.15 dynamics + 0.15 syllables + 0.10 key, time, credits, voices.",
     departures=(
         "MusicXML, ABC and Humdrum are read, and so are notes and lyrics written straight into `\\score`.",

@@ -213,6 +213,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("vertex", "face"),
     scored_by="Groups kept² x vertex nearness x faces kept x √(mean of group sizes, materials and group order).",
     departures=(
         "Negative indices are resolved, a face may start at any corner, and vertices may come before all groups.",

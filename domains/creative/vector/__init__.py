@@ -190,6 +190,7 @@ DOMAIN = Domain(
     ordered=("element",),
     parse=parse,
     formula=formula,
+    weighs=("element",),
     scored_by="Groups kept x labels x √(mean of paint twice, geometry and grouping), less where the canvas is wrong.",
     departures=(
         "A colour's name, `rgb()` and hex code are the same colour.",

@@ -204,6 +204,8 @@ DOMAIN = Domain(
     ordered=("ply", "tag", "result"),
     parse=parse,
     formula=formula,
+    weighs=("ply",),
+    is_weighed=lambda ply: bool(ply.data),
     scored_by="For the first game: 0.70 legal main line + 0.10 evaluations and glyphs + 0.10 tags + 0.10 result.",
     departures=(
         "A heading before the tags or a blank line among the moves does not end the game.",

@@ -212,6 +212,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("ingredient",),
     scored_by="0.4 ingredients (name x quantity) + 0.4 text ratio of the steps in number order + 0.2 tips.",
     departures=(
         "Wrapped lines, bold labels and plain numbered lists are read.",

@@ -244,6 +244,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("transaction",),
     scored_by="Transactions found² x account names x first positive amount x (0.5 + 0.5 √comments).",
     departures=(
         "A tab may stand before an amount, and a comment after it; a posting that is not indented is read.",

@@ -97,6 +97,7 @@ DOMAIN = Domain(
     },
     parse=parse,
     formula=formula,
+    weighs=("event",),
     scored_by="UIDs kept² x accuracy of end, location and categories x √(mean of time order and categories).",
     departures=("A missing END, prose around the calendar or a date with dashes does not void the file.",),
 )

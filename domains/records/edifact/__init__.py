@@ -219,6 +219,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("line item",),
     scored_by="Messages found² x items found^1.5 x (0.2 header + 0.8 article, description, quantity, price and so on).",
     departures=(
         "A decimal comma is read; the published reader takes such a price as absent and such a quantity as 0.",

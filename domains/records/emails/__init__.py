@@ -136,6 +136,7 @@ DOMAIN = Domain(
     ordered=("message",),
     parse=parse,
     formula=formula,
+    weighs=("message",),
     scored_by="0.20 Message-IDs kept + 0.25 six headers + 0.40 body ratio + 0.15 order by date.",
     departures=(
         "A rule of another length separates messages where headers follow it, and nowhere else.",

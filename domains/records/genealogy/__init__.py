@@ -229,6 +229,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("person", "family"),
     scored_by="0.45 people kept² x sex, birth and death + 0.35 couples and their children + 0.20 marriages.",
     departures=(
         "Indented lines are read, and a skipped level does not void the file.",

@@ -137,6 +137,7 @@ DOMAIN = Domain(
     ordered=("contact",),
     parse=parse,
     formula=formula,
+    weighs=("contact",),
     scored_by="Contacts found² x (0.50 + 0.35 weighted fields + 0.15 order).",
     departures=(
         "`040600` equals `0406`, and a value may hold a `<`.",

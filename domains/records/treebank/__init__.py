@@ -150,6 +150,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("sentence",),
     scored_by="Tokens found x sentences found x weighted accuracy of seven columns, three comments and order.",
     departures=(
         "Repeated words and sentences pair in the order they stand.",

@@ -126,6 +126,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("element", "subcircuit"),
     scored_by="0.50 subcircuits (names, ports, elements) + 0.20 instances + 0.10 sources + 0.10 parameters "
     "+ 0.05 control block + 0.05 directives, cut sharply if all subcircuits, instances or sources are gone.",
     departures=(

@@ -118,6 +118,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("atom", "item", "symmetry operation"),
     scored_by="0.05 cell + 0.05 symmetry + 0.30 atoms + 0.10 metadata "
     "+ atoms found x (0.10 displacements + 0.20 bonds + 0.10 angles + 0.10 hydrogen bonds), within tolerance bands.",
     departures=(

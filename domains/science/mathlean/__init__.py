@@ -112,12 +112,13 @@ DOMAIN = Domain(
     ordered=("command",),
     parse=parse,
     formula=formula,
+    weighs=("command",),
+    is_weighed=lambda command: command.data is not None,
     scored_by=(
         "0.40 names and conclusions + share of declarations² x (0.25 imports + 0.15 sections) + 0.20 text ratio."
         " Only declarations with `:=` whose keyword opens its line are weighed."
     ),
     departures=(
         "Words in comments are never taken for declarations, imports or sections, and an unnamed section has no name.",
-        "A file with no weighed declaration can still score 1.",
     ),
 )

@@ -170,6 +170,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=reconcile,
     formula=formula,
+    weighs=("molecule",),
     scored_by="Molecules found x (0.50 largest common substructure + 0.35 data items + 0.15 order).",
     departures=(
         "The common substructure is found under one matching of the atoms, not searched for over all matchings.",

@@ -127,6 +127,7 @@ DOMAIN = Domain(
     ordered=("atom",),
     parse=parse,
     formula=formula,
+    weighs=("atom",),
     scored_by="Atoms kept x (0.34 positions + 0.13 B factors + 0.20 sequence + 0.13 helices and strands "
     "+ 0.07 disulphides + 0.13 cell, resolution and header).",
     departures=(

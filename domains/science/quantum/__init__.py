@@ -165,6 +165,7 @@ DOMAIN = Domain(
     parse=parse,
     reconcile=follow_owners,
     formula=formula,
+    weighs=("constant", "extern", "gate", "subroutine"),
     scored_by="0.65 subroutines + 0.10 each for constants, registers and externs + 0.05 gate definitions, "
     "cut when all subroutines, constants or registers are gone.",
     departures=(

@@ -88,6 +88,7 @@ DOMAIN = Domain(
     ordered=("observation", "forecast", "heading"),
     parse=parse,
     formula=formula,
+    weighs=("observation", "forecast"),
     scored_by="Reports kept² x text ratio of their decoded groups x √(0.6 order of observations + 0.4 header).",
     departures=(
         "A report is read wrapped or not, with or without its keyword, and under any heading but the other kind's.",
