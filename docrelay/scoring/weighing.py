@@ -16,7 +16,7 @@ def formula_is_blind(domain: Domain, seed: Document) -> bool:
     if domain.formula is None:
         return False
     weighed = (record for kind in domain.weighs for record in seed[kind])
-    if domain.weighs and not any(filter(domain.is_weighed, weighed)):
+    if domain.weighs and not any(map(domain.is_weighed or bool, weighed)):
         return True
     if not domain.weighs and domain.formula(seed, seed)["score"] == 0:
         return True
