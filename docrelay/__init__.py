@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from docrelay.api.compare import compare as compare
     from docrelay.api.datasets import load_dataset as load_dataset
+    from docrelay.api.generate import generate as generate
     from docrelay.api.run import Results as Results
     from docrelay.api.run import dry_run as dry_run
     from docrelay.api.run import run as run
@@ -38,6 +39,7 @@ _PUBLIC = {
     "Progress": "docrelay.engine.episode",
     "Forecast": "docrelay.relay.forecast",
     "load_dataset": "docrelay.api.datasets",
+    "generate": "docrelay.api.generate",
     "tables": "docrelay.api.tables",
     "compare_models": "docrelay.api.tables",
     "compare": "docrelay.api.compare",

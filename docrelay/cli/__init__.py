@@ -22,6 +22,7 @@ COMMANDS = {
     "diff": "list the damage between two files or folders",
     "validate": "check environments, with no model",
     "new": "make an environment from your own files",
+    "generate": "write fresh tasks with exact targets, with no model",
     "export": "convert a dataset, seal it, or write Harbor tasks",
     "list": "show domains and environments",
 }

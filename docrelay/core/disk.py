@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from docrelay.core.errors import InputError
@@ -62,11 +62,11 @@ def cut_torn_tail(path: Path, keep_in: Path) -> None:
             stream.truncate(stream.seek(0, os.SEEK_END) - len(tail))
 
 
-def replace_file(path: Path, data: bytes, *, sync: bool = True) -> None:
+def replace_file(path: Path, data: bytes | Iterable[bytes], *, sync: bool = True) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f"{path.name}.part")
     with draft.open("wb") as stream:
-        stream.write(data)
+        stream.writelines([data] if isinstance(data, bytes) else data)
         if sync:
             stream.flush()
             os.fsync(stream.fileno())
