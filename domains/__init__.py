@@ -5,6 +5,8 @@ It is imported on first use. Another package supplies one through the entry poin
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -27,6 +29,7 @@ _BUILT_IN = {
 }
 _SUPPLIED = {entry.name: entry for entry in entry_points(group="docrelay.domains")}
 DOMAIN_NAMES = sorted(_BUILT_IN | _SUPPLIED)
+INDEX = Path(__file__).with_name("index.json")
 
 
 @cache
@@ -39,6 +42,24 @@ def get_domain(name: str) -> Domain:
         return cast("Domain", _SUPPLIED[name].load())
     except Exception as error:
         raise InputError(f"the domain {name!r} ({_SUPPLIED[name].value}) cannot be loaded: {error!r}") from error
+
+
+@cache
+def typical_names() -> dict[str, list[str]]:
+    """Each domain's `typical`, from the index. Only a domain that the index lacks is imported."""
+    index = json.loads(INDEX.read_bytes())
+    patterns = {name: index[name] for name in _BUILT_IN if name in index}
+    for name in DOMAIN_NAMES:
+        if name not in patterns:
+            with suppress(InputError):  # One that cannot be loaded says so when it is asked for.
+                patterns[name] = list(get_domain(name).typical)
+    return patterns
+
+
+def fresh_index() -> str:
+    """What `make pages` writes to the index."""
+    lines = [f'  "{name}": {json.dumps(get_domain(name).typical)}' for name in sorted(_BUILT_IN)]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def is_built_in(name: str) -> bool:

@@ -47,6 +47,14 @@ def domain_names() -> list[str]:
     return domains.DOMAIN_NAMES
 
 
+def typical_names() -> dict[str, list[str]]:
+    _refuse_another_module()
+    import domains
+
+    with _importing:
+        return domains.typical_names()
+
+
 def category_of(name: str) -> str:
     _refuse_another_module()
     import domains

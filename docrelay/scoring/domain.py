@@ -67,7 +67,8 @@ class Domain:
     `formula` returns `score` and its components; with none, fidelity is the score.
     `weighs` names the kinds that the formula rests on. For a seed with none of them, fidelity is the score too.
     `is_weighed` tells which records of those kinds count, where some do not.
-    `typical` are the file names that suggest this domain.
+    `typical` are the file names that suggest this domain. With none, it is chosen only when asked for.
+    `spans` are the names that are read as one document when a folder holds a typical file, as the tables of a feed.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
     `settings` are the keys of an environment's metadata that the parser or the examiner reads.
     `version` is raised whenever a change can move this domain's score or fidelity.
@@ -77,6 +78,7 @@ class Domain:
     about: str
     reads: tuple[str, ...]
     typical: tuple[str, ...] = ()
+    spans: tuple[str, ...] = ()
     lists: Mapping[str, str]
     ordered: tuple[str, ...] = ()
     parse: Callable[[Mapping[str, Any], Document], None]  # It takes `Files`, or with `binary`, `BinaryFiles`.

@@ -186,7 +186,6 @@ DOMAIN = Domain(
     title="Restaurant menus",
     about="A title, sections of one-line items with prices, allergens and diet marks, and a legend of the marks.",
     reads=("*",),
-    typical=("*menu*.txt",),
     lists={
         "item": "its name, description, price, section, allergens, diet marks and any note, even with no price",
         "section": "its heading, in any letter case",

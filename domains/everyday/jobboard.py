@@ -193,7 +193,6 @@ DOMAIN = Domain(
     title="Job boards",
     about="A header, then listings: `[JOB-0001] Title` and a line each for company, place, pay, skills and date.",
     reads=("*.txt",),
-    typical=("*job*.txt",),
     lists={
         "job": "its id, title and every field; the order of fields and skills and the spelling of pay are free",
         "board detail": "a labelled line of the header or footer",

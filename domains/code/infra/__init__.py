@@ -143,6 +143,7 @@ DOMAIN = Domain(
     about="Infrastructure in HCL 2: resources, variables, outputs and modules, with expressions that refer to them.",
     reads=("*.tf",),
     typical=("*.tf",),
+    spans=("*.tf",),
     lists={
         "block": "its kind, labels, attributes and nested blocks; not its file, layout or the order of attributes",
         "local": "its value, whichever `locals` block holds it",

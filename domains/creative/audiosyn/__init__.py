@@ -204,6 +204,7 @@ DOMAIN = Domain(
     about="An orchestra of synthesis instruments, and a score of function tables and notes that plays them.",
     reads=("*.csd", "*.orc", "*.sco"),
     typical=("*.csd", "*.orc", "*.sco"),
+    spans=("*.orc", "*.sco"),
     lists={
         "option": "a command-line flag with its value",
         "setting": "the value of `sr`, `ksmps` and their like",

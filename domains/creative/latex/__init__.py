@@ -127,6 +127,7 @@ DOMAIN = Domain(
     about="Prose with sections, markup and citations, and the bibliography that the citations point into.",
     reads=("*.tex", "*.bib"),
     typical=("*.tex", "*.bib"),
+    spans=("*.tex", "*.bib"),
     lists={
         "paragraph": "a paragraph, heading, item, caption or environment, with markup; not wrapping or maths spacing",
         "reference": "its key, type and every field; not their order or delimiters, nor which way round a name is",

@@ -200,6 +200,7 @@ DOMAIN = Domain(
     about="A polygon mesh in named groups, as an `.obj` file, and its materials in an `.mtl` file.",
     reads=("*.obj", "*.mtl"),
     typical=("*.obj", "*.mtl"),
+    spans=("*.obj", "*.mtl"),
     lists={
         "object": "its name",
         "group": "its name",

@@ -200,7 +200,6 @@ DOMAIN = Domain(
     title="Recipes",
     about="A title and headings, then lines such as `Ingredient 2: 200 g flour`, `Step 8: …` and `Tip 1: …`.",
     reads=("*",),
-    typical=("*recipe*.txt",),
     lists={
         "ingredient": "its name, its amount by value and the part of the recipe it stands under",
         "step": "its text and the tips and steps it refers to; not its number or line breaks",
