@@ -71,6 +71,14 @@ def dataset(tmp_path):
 
 
 @pytest.fixture
+def priced(tmp_path):
+    """A dollar for 1,000 tokens written, and replies of at most 1,000."""
+    path = tmp_path / "models.toml"
+    path.write_text("[m]\nusd_per_million_input = 0\nusd_per_million_output = 1000\nmax_tokens = 1000\n")
+    return "--models_file", path
+
+
+@pytest.fixture
 def relay_flags(dataset, results):
     return ["--input_path", dataset, "--results_folder", results, "--num_round_trips", 2, "--model_names", "m"]
 

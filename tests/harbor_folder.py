@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from harbor.environments.base import BaseEnvironment, ExecResult
+from harbor.environments.capabilities import EnvironmentCapabilities
 
 FIXED = re.compile(r"(?<![\w./-])/(app|tests|solution|logs|var/tmp)\b")
 
@@ -16,6 +17,15 @@ class Folder(BaseEnvironment):
     @staticmethod
     def type():
         return "folder"
+
+    @property
+    def capabilities(self):
+        return EnvironmentCapabilities(disable_internet=True, dynamic_network_policy=True)
+
+    async def _apply_network_policy(self, network_policy):
+        """A folder has no network to close. It only notes what Harbor asks for."""
+        with Path("network_modes.txt").open("a") as modes:
+            modes.write(f"{network_policy.network_mode.value}\n")
 
     def _validate_definition(self):
         assert (self.environment_dir / "Dockerfile").is_file()

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from docrelay.cli.flags import add_client_flags, add_dataset_flags, dataset_from, option_flags, options_from
+from docrelay.cli.process import gentle_signals
 from docrelay.relay.options import AuditOptions
 
 
@@ -28,7 +29,8 @@ def run(flags: argparse.Namespace) -> int:
     from docrelay.results.audit_verdicts import VERDICTS
     from docrelay.results.folder import ResultsFolder
 
-    verdicts, outages = audit(ResultsFolder(flags.folder), options_from(flags, AuditOptions), dataset_from(flags))
+    with gentle_signals():
+        verdicts, outages = audit(ResultsFolder(flags.folder), options_from(flags, AuditOptions), dataset_from(flags))
     counts = Counter((row["model_name"], row["verdict"]) for row in verdicts)
     models = sorted({model for model, _ in counts})
     print(plain_table(["model", *VERDICTS], [[m, *(str(counts[m, verdict]) for verdict in VERDICTS)] for m in models]))

@@ -81,6 +81,7 @@ def add_client_flags(parser: argparse.ArgumentParser) -> None:
     add("--timeout", type=float, metavar="S", help="seconds of silence before a call is given up")
     add("--max_retries", type=int, metavar="N", help="more tries of a call that failed")
     add("--max_usd", type=float, metavar="USD", help="cap on all that is spent in the results folder")
+    add("--write_off_unconfirmed", help="stop counting against the cap the requests whose bill never came")
 
 
 def add_scoring_flags(parser: argparse.ArgumentParser) -> None:

@@ -37,12 +37,34 @@ def tuned_for_a_run() -> Iterator[None]:
     # A thread that waits for the interpreter wakes every 5 ms to ask for it, which adds up over hundreds.
     usual_interval = sys.getswitchinterval()
     sys.setswitchinterval(0.25)
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    usual_handlers = {number: signal.signal(number, signal.default_int_handler) for number in signals}
+    try:
+        with gentle_signals():
+            yield
+    finally:
+        sys.setswitchinterval(usual_interval)
+
+
+@contextmanager
+def gentle_signals() -> Iterator[None]:
+    """SIGTERM and SIGHUP are as Ctrl-C. A hang-up is never the second one, since a closed terminal sends two."""
+    interrupted = False
+
+    def interrupt(number: int, _: object) -> None:
+        nonlocal interrupted
+        if interrupted and number not in (signal.SIGINT, signal.SIGTERM):
+            return
+        interrupted = True
+        raise KeyboardInterrupt
+
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As `nohup` leaves it.
+        signals.append(signal.SIGHUP)
+    if threading.current_thread() is not threading.main_thread():
+        signals = []
+    usual_handlers = {number: signal.signal(number, interrupt) for number in signals}
     try:
         yield
     finally:
-        sys.setswitchinterval(usual_interval)
         for number, handler in usual_handlers.items():
             signal.signal(number, handler)
 

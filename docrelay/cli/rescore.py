@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from docrelay.cli.flags import add_client_flags, add_dataset_flags, add_scoring_flags, dataset_from, options_from
+from docrelay.cli.process import gentle_signals
 from docrelay.engine.options import ServiceOptions
 
 
@@ -22,7 +23,10 @@ def run(flags: argparse.Namespace) -> int:
 
     source = flags.folder.resolve()
     target = ResultsFolder(flags.output or source.with_name(f"{source.name}_rescored"))
-    statuses = rescore(ResultsFolder(flags.folder), target, options_from(flags, ServiceOptions), dataset_from(flags))
+    with gentle_signals():
+        statuses = rescore(
+            ResultsFolder(flags.folder), target, options_from(flags, ServiceOptions), dataset_from(flags)
+        )
     print(f"Scored {statuses.total():,} steps again into {target.path}.")
     if any(target.steps()):
         print(headline(target.path))

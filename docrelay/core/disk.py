@@ -4,9 +4,10 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from docrelay.core.errors import InputError
+from docrelay.core.errors import InputError, WriteFailure
 from docrelay.core.jsonl import Json, decode_object, encode_line, numbered_lines
 
 log = logging.getLogger(__name__)
@@ -22,20 +23,39 @@ class Appender:
         self._ends_whole = False
 
     def append(self, *rows: Json, sync: bool = True) -> None:
-        data, descriptor = b"".join(map(encode_line, rows)), os.open(self._path, _APPEND, 0o666)
+        data = b"".join(map(encode_line, rows))
+        with writing_to(self._path):
+            descriptor = os.open(self._path, _APPEND, 0o666)
+            try:
+                with self._lock:
+                    self._write(descriptor, data)
+                if sync:
+                    os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+    def _write(self, descriptor: int, data: bytes) -> None:
+        if not self._ends_whole and os.lseek(descriptor, 0, os.SEEK_END):
+            os.lseek(descriptor, -1, os.SEEK_END)  # Close off a line that a kill left, so it spoils no other.
+            data = data if os.read(descriptor, 1) == b"\n" else b"\n" + data
+        self._ends_whole, written = False, 0
         try:
-            with self._lock:
-                if not self._ends_whole and os.lseek(descriptor, 0, os.SEEK_END):
-                    os.lseek(descriptor, -1, os.SEEK_END)  # Close off a line that a kill left, so it spoils no other.
-                    data = data if os.read(descriptor, 1) == b"\n" else b"\n" + data
-                self._ends_whole = False
-                while data:
-                    data = data[os.write(descriptor, data) :]
-                self._ends_whole = True
-            if sync:
-                os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+            while written < len(data):
+                written += os.write(descriptor, data[written:])
+        except OSError:
+            with suppress(OSError):  # Take the half line back.
+                os.ftruncate(descriptor, os.lseek(descriptor, 0, os.SEEK_END) - written)
+            raise
+        self._ends_whole = True
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """The system's own error for a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteFailure(error.errno, error.strerror, str(path)) from None
 
 
 def read_rows(path: Path, *, quiet: bool = False) -> Iterator[Json]:
@@ -65,9 +85,10 @@ def cut_torn_tail(path: Path, keep_in: Path) -> None:
 def replace_file(path: Path, data: bytes | Iterable[bytes], *, sync: bool = True) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f"{path.name}.part")
-    with draft.open("wb") as stream:
-        stream.writelines([data] if isinstance(data, bytes) else data)
-        if sync:
-            stream.flush()
-            os.fsync(stream.fileno())
-    draft.replace(path)
+    with writing_to(path):
+        with draft.open("wb") as stream:
+            stream.writelines([data] if isinstance(data, bytes) else data)
+            if sync:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(path)

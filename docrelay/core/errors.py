@@ -20,6 +20,13 @@ class ContextOverflow(Outage):
     """The request does not fit the model's context window."""
 
 
+class WriteFailure(OSError):
+    """A file of the results folder cannot be written, so nothing more should be paid for."""
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
 class ScorerFailure(Exception):
     """Our evaluator crashed or ran out of time."""
 

@@ -22,6 +22,7 @@ from docrelay.editors.protocol import EditResult, Task
 from docrelay.editors.workspace import FOLDER, read_delivery
 from docrelay.models.messages import Message
 from docrelay.models.serialization import dump_messages, load_messages
+from docrelay.models.well_formed import well_formed
 
 _PROMPT = "{prompt}"
 _WATCHDOG = [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py"))]
@@ -88,7 +89,7 @@ def run_agent(
         folder.mkdir()
         sandbox.write_files(folder, files)
         sandbox.write_files(root, {"input": "" if any(_PROMPT in word for word in command) else prompt})
-        words = [word.replace(_PROMPT, prompt.replace("\0", "")) for word in command]
+        words = [word.replace(_PROMPT, well_formed(prompt).replace("\0", "")) for word in command]
         status, output = _run([*_WATCHDOG, str(root / "input"), *words], folder, seconds)
         output = without_keys(output, _possible_keys(command))[-_OUTPUT_KEPT:]
         name, last_words = Path(command[0]).name, " ".join(output.split())[-_OUTPUT_IN_ERROR:]

@@ -73,6 +73,7 @@ class ServiceOptions(Options):
     timeout: Seconds = DEFAULT_TIMEOUT
     max_retries: Count = DEFAULT_RETRIES
     max_usd: Amount | None = None
+    write_off_unconfirmed: bool = False
     judge_model: str | None = None
     unsafe_no_sandbox: bool = False
     score_timeout: Seconds = DEFAULT_SCORE_TIMEOUT

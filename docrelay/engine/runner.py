@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 
-from docrelay.core.errors import InputError, Outage
+from docrelay.core.errors import InputError, Outage, WriteFailure
+from docrelay.core.stop import INTERRUPTED, Stop
 from docrelay.engine.episode import Episode, Pause
 
 log = logging.getLogger(__name__)
@@ -33,12 +34,10 @@ class Concurrency:
 class Runner:
     """Runs each episode to its end or its first outage. Setting `stopping` ends the run after the steps in flight."""
 
-    def __init__(
-        self, episodes: Sequence[Episode], concurrency: Mapping[str, Concurrency], stopping: threading.Event
-    ) -> None:
+    def __init__(self, episodes: Sequence[Episode], concurrency: Mapping[str, Concurrency], stop: Stop) -> None:
         self.pauses: list[Pause] = []
         self.got_keyboard_interrupt = False
-        self._stopping = stopping
+        self._stop, self._stopping = stop, stop.event
         self._queues = [
             _Queue((episode for episode in episodes if episode.model_name == model), limit)
             for model, limit in concurrency.items()
@@ -108,13 +107,16 @@ class Runner:
         try:
             while episode.steps_left():
                 if self._stopping.is_set():
-                    return "interrupted"
+                    return self._stop.cause
                 episode.advance()
                 with self._counting:
                     self._steps_done += 1
                 queue.admit()
-        except (Outage, InputError) as error:
+        except WriteFailure as error:
+            self._stop.on_write_failure(error)
             return str(error)
+        except (Outage, InputError) as error:
+            return self._stop.cause if str(error) == INTERRUPTED else str(error)
         except (Exception, SystemExit) as error:  # A user's own editor can raise anything.
             return repr(error)[:400]
         return None

@@ -1,12 +1,15 @@
 """What a run draws on: clients, the budget, the judge, the grader and the cluster."""
 
+import logging
 import threading
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
-from docrelay.core.errors import InputError
+from docrelay import sandbox
+from docrelay.core.errors import InputError, Unscorable
 from docrelay.core.executor import Executor, run_locally
+from docrelay.core.stop import Stop
 from docrelay.engine.cluster import connect
 from docrelay.engine.options import RunOptions, ServiceOptions
 from docrelay.grading.grader import Grader
@@ -18,6 +21,8 @@ from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec, load_models_file
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.journal import Journal
+
+log = logging.getLogger(__name__)
 
 
 class Services:
@@ -31,8 +36,12 @@ class Services:
         stopping: threading.Event | None = None,
     ) -> None:
         self.options = options
-        self.stopping = stopping or threading.Event()
-        self.budget = Budget(folder.ledger if folder else None, options.max_usd, spent_before)
+        self.stop = Stop(stopping)
+        self.stopping = self.stop.event
+        self.budget = Budget(folder.ledger if folder else None, options.max_usd, spent_before, self.stop)
+        if options.write_off_unconfirmed:
+            at_most = self.budget.write_off(keep=not (isinstance(options, RunOptions) and options.dry_run))
+            log.info("Requests that may have cost up to $%.2f no longer count against the cap.", at_most)
         self.tables = load_models_file(options.models_file) if options.models_file else {}
         self.resources = ExitStack()
         self._folder = folder
@@ -56,7 +65,7 @@ class Services:
         return self.judge_named(self.options.judge_model) if self.options.judge_model else None
 
     def judge_named(self, name: str) -> ChatJudge:
-        answers = Journal(self._folder.judgements if self._folder else None)
+        answers = Journal(self._folder.judgements if self._folder else None, self.stop)
         return ChatJudge(self.client(self.spec(name)), answers)
 
     @cached_property
@@ -64,6 +73,13 @@ class Services:
         grader = Grader(self.options.score_timeout, self.options.unsafe_no_sandbox, self.judge, self.execute)
         self.resources.callback(grader.close)
         return grader
+
+    @cached_property
+    def sandbox_kind(self) -> str | None:
+        try:
+            return self.execute(sandbox.check, self.options.unsafe_no_sandbox)
+        except Unscorable:
+            return None
 
     def spec(self, name: str) -> ModelSpec:
         return self.tables.get(name) or ModelSpec(model=name)

@@ -59,7 +59,9 @@ def _start() -> subprocess.Popen[bytes]:
     # One maths thread each: the matrices are small, and idle pools cost memory and CPU.
     settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-P", "-m", __name__]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | settings)
+    # In a session of its own, it outlasts a closed terminal, and scores the replies that were in flight.
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | settings, start_new_session=True)
 
 
 def _stop(process: subprocess.Popen[bytes] | None) -> None:

@@ -17,6 +17,7 @@ from docrelay.editors.remote import NEXT_TASK, SUBMIT, RemoteEditor
 from docrelay.engine.editors import script_limits
 from docrelay.engine.options import RunOptions
 from docrelay.engine.services import Services
+from docrelay.models.well_formed import well_formed
 from docrelay.relay.run import RelayRun
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,8 @@ async def _listen(editor: RemoteEditor) -> None:
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         answer = await asyncio.wrap_future(editor.request(call.name, call.arguments or {}))
-        return types.CallToolResult(content=[types.TextContent(type="text", text=answer.text)], is_error=answer.failed)
+        text = well_formed(answer.text)
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=answer.failed)
 
     server = Server(
         "docrelay", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool

@@ -10,16 +10,20 @@ from docrelay.core.errors import ContextOverflow, Outage
 from docrelay.core.executor import Executor, run_locally
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_TIMEOUT
+from docrelay.core.stop import INTERRUPTED
+from docrelay.models.budget import Budget
 from docrelay.models.circuit_breaker import CircuitBreaker
+from docrelay.models.departure import Departure, watching
 from docrelay.models.latency import exclude_from_latency
 from docrelay.models.messages import Completion, Message, Request
-from docrelay.models.prices import Meter, most_tokens, price
+from docrelay.models.prices import most_tokens, price
 from docrelay.models.providers import provider_for
 from docrelay.models.providers.protocol import Attempt, Fault
 from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.serialization import manifest_settings
 from docrelay.models.spec import ModelSpec
 from docrelay.models.usage import UNKNOWN_USAGE, Usage
+from docrelay.models.well_formed import well_formed
 
 _LONGEST_WAIT = 900
 # So that a call still ends if its model is always refused while another keeps the endpoint busy.
@@ -31,7 +35,7 @@ class ChatClient:
     spec: ModelSpec
     timeout: float = DEFAULT_TIMEOUT
     max_retries: int = DEFAULT_RETRIES
-    meter: Meter | None = None
+    budget: Budget = field(default_factory=lambda: Budget(None))
     execute: Executor = run_locally
     stopping: threading.Event = field(default_factory=threading.Event)
     limiters: RateLimiters = field(default_factory=RateLimiters)
@@ -52,6 +56,7 @@ class ChatClient:
 
     def complete(self, request: Request) -> Completion:
         """The model's answer, or `Outage` once retrying is used up or cannot help."""
+        request = well_formed(request)
         usage, requests, free_retries = Usage(), 0, 0
         while True:
             attempt, spent, probing = self._attempt(request)
@@ -81,7 +86,8 @@ class ChatClient:
         started = time.monotonic()
         self._breaker.admit()
         with self.limiter.slot(self.spec.model):
-            ticket = self._reserve(request)
+            ticket = self._hold(request)
+            departure = Departure(partial(self._book, ticket))
             exclude_from_latency(time.monotonic() - started)
             flight = self.limiter.on_send()
             # A cluster's worker cannot call back.
@@ -89,27 +95,32 @@ class ChatClient:
             attempt, usage = Attempt(fault=Fault.SPOILED), UNKNOWN_USAGE  # These stand if sending raises.
             try:
                 try:
-                    attempt = self.execute(self.provider.send, request, self.timeout, on_first_token)
+                    if self.execute is not run_locally:
+                        departure.leave()
+                    with watching(departure):
+                        attempt = self.execute(self.provider.send, request, self.timeout, on_first_token)
                 finally:
                     self.limiter.on_end(flight, attempt.fault)
                 usage = self._usage(attempt)
             finally:
-                if self.meter:
-                    self.meter.settle(ticket, usage.total_usd)
+                has_left = departure.happened or attempt.reply or attempt.tokens
+                self.budget.settle(ticket, usage.total_usd if has_left else 0.0)
+        if not has_left and self.stopping.is_set():
+            raise Outage(INTERRUPTED)
         self._breaker.record(attempt.cause if attempt.fault is Fault.REJECTED else None)
         return attempt, usage, self.limiter.adaptive and flight.load > 1
 
-    def _reserve(self, request: Request) -> str:
-        """The budget's ticket. Under a cap it can be long in coming, and the run may have been stopped meanwhile."""
+    def _hold(self, request: Request) -> str:
+        """The budget's ticket. Under a cap it can be long in coming."""
         if self.stopping.is_set():
-            raise Outage("interrupted")
-        if self.meter is None:
-            return ""
-        ticket = self.meter.reserve(self.spec.model, self._highest_price(request))
+            raise Outage(INTERRUPTED)
+        return self.budget.hold(self.spec.model, self._highest_price(request))
+
+    def _book(self, ticket: str) -> None:
+        """The last moment at which a stop can keep a request back."""
         if self.stopping.is_set():
-            self.meter.settle(ticket, 0.0)
-            raise Outage("interrupted")
-        return ticket
+            raise Outage(INTERRUPTED)
+        self.budget.book(ticket)
 
     def _highest_price(self, request: Request) -> float | None:
         read = most_tokens(self.provider.encode(request))

@@ -3,18 +3,9 @@
 import json
 from contextlib import suppress
 from math import ceil
-from typing import Protocol
 
 from docrelay.core.jsonl import Json
 from docrelay.models.spec import ModelSpec
-
-
-class Meter(Protocol):
-    def reserve(self, model: str, at_most: float | None) -> str:
-        """Hold the most that a request can cost, or raise `Outage`. Returns a ticket."""
-
-    def settle(self, ticket: str, usd: float | None) -> None:
-        """Book what it did cost. `None` is unknown, and leaves the most it could."""
 
 
 def price(spec: ModelSpec, read: int, written: int, cached: int = 0) -> float | None:
@@ -34,4 +25,4 @@ def price(spec: ModelSpec, read: int, written: int, cached: int = 0) -> float | 
 
 def most_tokens(body: Json) -> int:
     """No token is shorter than a byte, so this needs no tokenizer. It is rounded up, so that few sizes need a price."""
-    return ceil(len(json.dumps(body)) / 1000) * 1000
+    return ceil(len(json.dumps(body, ensure_ascii=False).encode(errors="replace")) / 1000) * 1000

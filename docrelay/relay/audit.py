@@ -2,12 +2,12 @@
 
 import hashlib
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 
 from docrelay.core.disk import Appender
-from docrelay.core.errors import InputError, Outage
+from docrelay.core.errors import InputError, Outage, WriteFailure
 from docrelay.core.fences import write_files
 from docrelay.core.jsonl import Json
+from docrelay.core.stop import stoppable_pool
 from docrelay.core.templates import fill, load_template
 from docrelay.dataset.environment import Environment
 from docrelay.engine.options import DatasetOptions
@@ -26,7 +26,7 @@ def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions 
     rows = {row.response_id: row for row in folder.steps() if row.response_id in wanted}
     input_path, revision = (dataset.input_path, dataset.dataset_revision) if dataset else (None, None)
     environments = find_environments(folder, (row.sample_id for row in rows.values()), input_path, revision)
-    with folder.writing(), Services(options, folder) as services, ThreadPoolExecutor(options.num_workers) as pool:
+    with folder.writing(), Services(options, folder) as services:
         folder.audit_verdicts.parent.mkdir(exist_ok=True)
         known = {
             response_id: by_judge[options.judge_model]
@@ -55,10 +55,15 @@ def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions 
                 "reason": str(answer.get("reason", ""))[:1000],
                 "labelled_by": "model",
             }
-            verdicts.append(verdict)
+            try:
+                verdicts.append(verdict)
+            except WriteFailure as error:
+                services.stop.on_write_failure(error)
+                return str(error)
             return verdict
 
-        answers = list(pool.map(judge_step, chosen))
+        with stoppable_pool(options.num_workers, services.stopping) as pool:
+            answers = list(pool.map(judge_step, chosen))
     return [a for a in answers if isinstance(a, dict)], [a for a in answers if isinstance(a, str)]
 
 

@@ -8,6 +8,7 @@ from docrelay.core.disk import Appender, cut_torn_tail
 from docrelay.core.errors import Outage
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
+from docrelay.core.stop import Stop
 from docrelay.relay.plan import Relay
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.journal import Journal
@@ -37,6 +38,7 @@ class ResultsLog:
         self._pending = folder.journal / "pending"
         self._appenders: dict[Path, Appender] = {}
         self._closed = False
+        self._stop: Stop | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -56,7 +58,8 @@ class ResultsLog:
             else:
                 self._advance(row)
 
-    def open(self) -> None:
+    def open(self, stop: Stop) -> None:
+        self._stop = stop
         self._pending.mkdir(exist_ok=True)
         for path in self.folder.row_files():
             if path.name.startswith("results_") or self._rules.kind == "single":
@@ -101,7 +104,7 @@ class ResultsLog:
         return relay.environment.document_in(position.last.returned_files(state.names), state)
 
     def journal(self, relay: Relay, step: int) -> Journal:
-        return Journal(self._pending / f"{relay.id}-{step}.jsonl")
+        return Journal(self._pending / f"{relay.id}-{step}.jsonl", self._stop)
 
     def append(self, relay: Relay, data: Json) -> None:
         if self._closed:

@@ -40,7 +40,9 @@ def rescore(
     with target.writing():
         _carry_over(source, target)
         with Services(options, target) as services:
-            rescorer = Rescorer(environments, services.grader, manifest, versions, wanted=_is_rescorable)
+            rescorer = Rescorer(
+                environments, services.grader, manifest, versions, _is_rescorable, stopping=services.stopping
+            )
             services.check_clients()
             drafts = {path: target.path / f"{path.name}.part" for path in source.row_files()}
             for path, draft in drafts.items():

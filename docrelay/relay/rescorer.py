@@ -1,6 +1,7 @@
 """Scores the stored replies of one file of rows again. No editor is called."""
 
 import logging
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ from itertools import islice
 from docrelay.core.errors import InputError, Outage, ScorerFailure, Unscorable
 from docrelay.core.files import Files
 from docrelay.core.jsonl import Json
+from docrelay.core.stop import stoppable_pool
 from docrelay.dataset.environment import Environment
 from docrelay.grading.grader import Grader, without_grade
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
@@ -37,6 +39,7 @@ class Rescorer:
     versions: Mapping[str, int]
     wanted: Callable[[StepRow], bool]
     in_place: bool = False
+    stopping: threading.Event = field(default_factory=threading.Event)
     # How the steps now end, and by domain how many have today's version and how many still another.
     statuses: Counter[str] = field(default_factory=Counter)
     updated: Counter[str] = field(default_factory=Counter)
@@ -48,7 +51,7 @@ class Rescorer:
         documents: dict[str, Files] = {}
         trial_steps: dict[str, StepRow] = {}
         parsed = ((data, read_row(data)) for data in rows)
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with stoppable_pool(_AT_ONCE, self.stopping) as pool:
             while batch := list(islice(parsed, 4 * _AT_ONCE)):
                 jobs = [self._begin(row, documents, pool) if isinstance(row, StepRow) else None for _, row in batch]
                 for (data, row), job in zip(batch, jobs, strict=True):

@@ -14,6 +14,7 @@ from pathlib import Path
 from docrelay import __version__
 from docrelay.core.errors import InputError, Unscorable
 from docrelay.dataset.loading import HUB
+from docrelay.dataset.registry import get_domain
 from docrelay.editors.protocol import Editor
 from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests
 from docrelay.engine.episode import Progress
@@ -112,18 +113,18 @@ class RelayRun:
             return
         if stored and outdated:
             self.rescored = rescore_in_place(self.log, stored, outdated, self.services, self.dataset.environments)
-        self._manifest().save(self.folder)
+        self._with_sandbox(self._manifest()).save(self.folder)
         environments = {relay.environment.sample_id: relay.environment for relay in self.unfinished}
         for environment in environments.values():
             self.folder.store(environment)
-        self.log.open()
+        self.log.open(self.services.stop)
 
     def relay(self, on_progress: Callable[[Progress], object]) -> Runner:
         """Run what is unfinished. The runner that is returned tells how that ended."""
         stepper, budget = Stepper(self.log, self.services.grader, self.rules), self.services.budget
         episodes = [RelayEpisode(relay, self.editors[relay.model], stepper) for relay in self.unfinished]
         limits = {name: concurrency(editor, self.options) for name, editor in self.editors.items()}
-        runner = Runner(episodes, limits, self.services.stopping)
+        runner = Runner(episodes, limits, self.services.stop)
 
         def report(steps_done: int, steps_total: int) -> None:
             on_progress(Progress(steps_done, steps_total, budget.spent, budget.summary))
@@ -158,6 +159,20 @@ class RelayRun:
         if not self.relays:
             sample_id, cause = next(iter(self.left_out.items()))
             raise InputError(f"no environment is left that can be run and scored ({sample_id}: {cause})")
+
+    def _with_sandbox(self, manifest: Manifest) -> Manifest:
+        """The kinds differ in what a script can do, so a run that has scripts or tests records its own."""
+        has_tools = any("agent_tools" in self.editors[relay.model].settings for relay in self.unfinished)
+        examiners = [get_domain(name).examiner for name in {r.environment.sample_type for r in self.unfinished}]
+        has_tests = any(examiner and not examiner.needs_judge for examiner in examiners)
+        kind = self.services.sandbox_kind if has_tools or has_tests else None
+        if kind is None or kind in manifest.sandboxes:
+            return manifest
+        if manifest.sandboxes:
+            log.warning(
+                "The sandbox is now %s, and was %s: some scripts may fare otherwise.", kind, manifest.sandboxes[-1]
+            )
+        return manifest.model_copy(update={"sandboxes": [*manifest.sandboxes, kind]})
 
     def _manifest(self) -> Manifest:
         judge, source = self.services.judge, self.dataset.source

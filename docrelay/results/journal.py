@@ -2,14 +2,21 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from docrelay.core.disk import Appender, read_rows
+from docrelay.core.errors import WriteFailure
+from docrelay.core.journaled import working_on
 from docrelay.core.jsonl import Json
+from docrelay.core.stop import Stop
 
 
 class Journal:
-    def __init__(self, path: Path | None) -> None:
+    """When it cannot be written, `stop` ends the run, and the work is still returned: its row may yet be saved."""
+
+    def __init__(self, path: Path | None, stop: Stop | None = None) -> None:
+        self._stop = stop
         self._path = path
         self._appender = Appender(path) if path else None
         rows = read_rows(path, quiet=True) if path and path.exists() else ()
@@ -20,10 +27,11 @@ class Journal:
         """What `work` returns, done once however many threads and runs ask."""
         with self._locks.setdefault(name, threading.Lock()):
             if name not in self._kept:
-                value = work()
-                if self._appender:
-                    self._appender.append({"name": name, "value": value})
-                self._kept[name] = value
+                with working_on(f"{self._path.name if self._path else ''}: {name}") as doing:
+                    self._kept[name] = work()
+                if self._save(name):
+                    for callback in doing.once_saved:
+                        callback()
             return self._kept[name]
 
     def get(self, name: str) -> Json | None:
@@ -31,4 +39,17 @@ class Journal:
 
     def discard(self) -> None:
         if self._path:
-            self._path.unlink(missing_ok=True)
+            with suppress(OSError):  # The next run clears it.
+                self._path.unlink()
+
+    def _save(self, name: str) -> bool:
+        if self._appender is None:
+            return False
+        try:
+            self._appender.append({"name": name, "value": self._kept[name]})
+        except WriteFailure as error:
+            if self._stop is None:
+                raise
+            self._stop.on_write_failure(error)
+            return False
+        return True

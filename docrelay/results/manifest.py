@@ -47,6 +47,8 @@ class Manifest(BaseModel):
     plan: dict[str, dict[str, dict[str, list[int]]]] = {}
     datasets: list[Json] = []
     versions: list[dict[str, str]] = []
+    # The kinds of sandbox that were in use for a model's code.
+    sandboxes: list[str] = []
 
     @classmethod
     def load(cls, folder: ResultsFolder) -> Self | None:
@@ -97,6 +99,7 @@ class Manifest(BaseModel):
             "plan": plan,
             "datasets": self.datasets + [item for item in asked.datasets if item not in self.datasets],
             "versions": self.versions + [item for item in asked.versions if item not in self.versions],
+            "sandboxes": list(dict.fromkeys(self.sandboxes + asked.sandboxes)),
         }
         return self.model_copy(update=changes)
 

@@ -20,6 +20,8 @@ from docrelay.sandbox.kinds import KINDS, NONE, Places, variables
 
 _SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 _GAP = b"\n[...]\n"
+_MOST_OUTPUT = 64 << 20
+_SECONDS_FOR_LAST_OUTPUT = 5
 # One run a core. The clock starts when a run does, so waiting for a turn is never a timeout.
 _turns = threading.BoundedSemaphore(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 _probing = threading.Lock()
@@ -94,29 +96,42 @@ def _run(
     kind: str, arguments: Sequence[str], folder: Path, seconds: float, max_output: int, read_only: Sequence[Path]
 ) -> Outcome:
     late = threading.Event()
-    # Output goes to a file, where the limit on file size bounds it.
     with _turns, temporary_folder() as scratch, tempfile.TemporaryFile() as output:
-        confinement = KINDS[kind](Places(folder, scratch, read_only))
+        places = Places(folder, scratch, read_only)
+        confinement = KINDS[kind](places)
         command = [*(_SUPERVISOR if os.name == "posix" else []), *confinement, sys.executable, *arguments]
         started = time.monotonic()
         with subprocess.Popen(
             command,
             bufsize=0,
             cwd=folder,
-            env=variables(scratch),
+            env=variables(kind, places),
             stdin=subprocess.PIPE if os.name == "posix" else subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
+            stdout=subprocess.PIPE,  # A file would be emptied by a script that opens /dev/stdout.
+            stderr=subprocess.STDOUT,
             start_new_session=True,
         ) as process:
             timer = threading.Timer(seconds, _stop, (process, late))
             timer.daemon = True
             timer.start()
+            copying = threading.Thread(target=_copy, args=(process.stdout, output), daemon=True)
+            copying.start()
             try:
                 process.wait()
             finally:
                 timer.cancel()
+            copying.join(_SECONDS_FOR_LAST_OUTPUT)  # With no sandbox, a child that lives on can keep the pipe open.
         return Outcome(process.returncode, _ends(output, max_output), late.is_set(), time.monotonic() - started)
+
+
+def _copy(pipe: IO[bytes], output: IO[bytes]) -> None:
+    """Past the limit the pipe is closed, so the next write to it fails."""
+    with suppress(OSError, ValueError), pipe:
+        while output.tell() < _MOST_OUTPUT:
+            data = pipe.read(1 << 16)
+            if not data:
+                return
+            output.write(data)
 
 
 def _stop(process: subprocess.Popen[bytes], late: threading.Event) -> None:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from docrelay import parse_reply
@@ -36,6 +38,7 @@ def test_the_basic_tools_carry_a_relay(serve, agent, results):
     assert told(first) == [captions(), "7\n\nExit status 0.", "Deleted notes.md.", "Handed in."]
     assert first["agentic_operation_sequence"] == ["read_file", "run_python", "delete_file", "finish"]
     assert first["agentic_num_turns"] == 3
+    assert json.loads((results / "manifest.json").read_text())["sandboxes"] == [running.check(unsafe=True)]
     assert first["agentic_num_tool_calls"] == 4
     assert first["total_tokens"] == 450
     assert first["agentic_files_read"] == ["doc.srt"]

@@ -21,8 +21,8 @@ def export(cli, dataset, tmp_path):
     row = environment(files={"distractor_context/setup.sh": "exit 1\n"})
     row["states"][1]["context"] = ["part_*.srt", "order.csv"]
     write_jsonl(dataset, [row, environment("story", domain="fiction")])
-    return lambda: cli(
-        "export", "harbor", "--input_path", dataset, "--output", tmp_path / "tasks", "--num_round_trips", 3
+    return lambda *flags: cli(
+        "export", "harbor", "--input_path", dataset, "--output", tmp_path / "tasks", "--num_round_trips", 3, *flags
     )
 
 
@@ -42,6 +42,12 @@ def test_a_task_has_a_step_for_each_edit_and_only_its_first_shows_the_seed(expor
         task / "steps/edit-01/workdir/workspace/doc.srt"
     ]
     assert "exists already" in export().err
+
+
+@pytest.mark.parametrize(("flags", "mode"), [((), "no-network"), (("--open_network",), "public")])
+def test_the_agent_has_no_network_unless_that_is_asked_for(flags, mode, export, tmp_path):
+    assert export(*flags).status == 0
+    assert tomllib.loads((tmp_path / "tasks/one-1/task.toml").read_text())["agent"]["network_mode"] == mode
 
 
 def test_the_verifier_rewards_what_survives_and_sees_a_step_that_did_nothing(task, tmp_path):
@@ -89,3 +95,4 @@ def test_harbor_passes_the_oracle_and_fails_an_agent_that_does_nothing(task, tmp
         (trial,) = (json.loads(path.read_text()) for path in (tmp_path / agent).glob("*/*/result.json"))
         assert [step["verifier_result"]["rewards"]["reward"] for step in trial["step_results"]] == expected
         assert trial["verifier_result"]["rewards"]["reward"] == expected[-1]
+    assert (tmp_path / "network_modes.txt").read_text().split().count("no-network") == 6 + 1  # Each agent's steps.

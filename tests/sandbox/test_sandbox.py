@@ -3,7 +3,9 @@ import socket
 import subprocess
 import sys
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -68,6 +70,26 @@ def arguments_of(process):
 
 def eventually(condition):
     return any(condition() or time.sleep(0.05) for _ in range(600))
+
+
+def test_ordinary_habits_give_the_same_output_in_every_kind(kind, folder):
+    name = f"/tmp/{uuid.uuid4().hex}"
+    code = """
+import getpass, glob, mimetypes, os, pathlib, platform, shutil, sys
+print(mimetypes.guess_type("a.json")[0], getpass.getuser())
+for stream in ("/dev/stdout", "/dev/stderr"):
+    with open(stream, "w") as file:
+        file.write(stream + "\\n")
+platform.platform(), open("/proc/self/status").read(), open("/proc/cpuinfo").read()
+os.makedirs(sys.argv[1] + "/deep")
+pathlib.Path(sys.argv[1], "a.txt").write_text("kept")
+shutil.copy2(sys.argv[1] + "/a.txt", sys.argv[1] + "/b.txt")
+shutil.move(sys.argv[1] + "/b.txt", "out.txt")
+print(len(glob.glob(sys.argv[1] + "/*")), open(os.path.abspath("out.txt")).read())
+shutil.rmtree(sys.argv[1] + "/deep")
+"""
+    assert run(folder, code, name).output == "application/json sandbox\n/dev/stdout\n/dev/stderr\n2 kept\n"
+    assert not Path(name).exists()
 
 
 def test_ordinary_code_works(kind, folder):

@@ -20,7 +20,7 @@ from docrelay.relay.plan import Relay, make_plan
 log = logging.getLogger(__name__)
 
 
-def export_tasks(options: RelayOptions, output: Path, seconds_a_step: float) -> int:
+def export_tasks(options: RelayOptions, output: Path, seconds_a_step: float, *, open_network: bool = False) -> int:
     """Returns how many were written. If one is there already, none is."""
     relays = _scorable_relays(options)
     for name, count in Counter(map(task_name, relays)).items():
@@ -31,7 +31,7 @@ def export_tasks(options: RelayOptions, output: Path, seconds_a_step: float) -> 
     prompts = AgentPrompts("agent_folder", FOLDER=f"/{WORKSPACE}")
     for relay in relays:
         folder = output / task_name(relay)
-        write_folder(folder, task_files(relay, prompts, seconds_a_step))
+        write_folder(folder, task_files(relay, prompts, seconds_a_step, open_network=open_network))
         for script in [folder / "tests" / "test.sh", *folder.glob("steps/*/*/*.sh")]:
             script.chmod(0o755)
     return len(relays)

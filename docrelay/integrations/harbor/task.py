@@ -47,6 +47,7 @@ workdir = "/{workdir}"
 
 [agent]
 timeout_sec = {seconds}
+network_mode = "{network}"
 
 [verifier]
 environment_mode = "separate"
@@ -59,11 +60,11 @@ def task_name(relay: Relay) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', relay.environment.sample_id).strip('-_') or 'relay'}-{relay.repeat + 1}"
 
 
-def task_files(relay: Relay, prompts: AgentPrompts, seconds: float) -> dict[str, bytes]:
+def task_files(relay: Relay, prompts: AgentPrompts, seconds: float, *, open_network: bool = False) -> dict[str, bytes]:
     steps = [relay.step(number) for number in range(1, relay.length + 1)]
     targets = [step.target.state_id for step in steps]
     files = {
-        "task.toml": _settings(relay, seconds) + "".join(map(_step_settings, steps)),
+        "task.toml": _settings(relay, seconds, open_network) + "".join(map(_step_settings, steps)),
         "environment/Dockerfile": _AGENT_IMAGE,
         "tests/Dockerfile": _VERIFIER_IMAGE,
         "tests/requirements.txt": requirements(),
@@ -76,7 +77,7 @@ def task_files(relay: Relay, prompts: AgentPrompts, seconds: float) -> dict[str,
     return encoded | {"tests/docrelay.zip": source_archive()}
 
 
-def _settings(relay: Relay, seconds: float) -> str:
+def _settings(relay: Relay, seconds: float, open_network: bool) -> str:
     environment = relay.environment
     about = {
         "sample_id": environment.sample_id,
@@ -90,7 +91,9 @@ def _settings(relay: Relay, seconds: float) -> str:
     # JSON's strings, numbers and booleans are TOML's too, but for a character outside the basic plane when escaped.
     metadata = "\n".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in about.items())
     places = {"workspace": WORKSPACE, "workdir": WORKDIR}
-    return _SETTINGS.format(name=task_name(relay), steps=relay.length, metadata=metadata, seconds=seconds, **places)
+    # Only while the agent works: it is installed before that, and Harbor lets it reach its own model.
+    agent = {"seconds": seconds, "network": "public" if open_network else "no-network"}
+    return _SETTINGS.format(name=task_name(relay), steps=relay.length, metadata=metadata, **agent, **places)
 
 
 def _step_settings(step: Step) -> str:

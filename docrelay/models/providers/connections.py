@@ -13,6 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from docrelay.core.errors import InputError
+from docrelay.models.departure import trace_departure
 from docrelay.models.providers.protocol import Attempt, Fault
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ def pool_options() -> dict[str, Any]:
     """For an SDK's HTTP client. The rate limiter and the runner bound the connections."""
     import httpx2
 
-    return {"verify": _tls(), "limits": httpx2.Limits(max_connections=None)}
+    limits = httpx2.Limits(max_connections=None)
+    return {"verify": _tls(), "limits": limits, "event_hooks": {"request": [trace_departure]}}
 
 
 def time_limits(timeout: float) -> httpx2.Timeout:
