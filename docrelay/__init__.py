@@ -4,7 +4,7 @@
     results.tables()["rs"]
 
 `run` and `dry_run` relay documents through editors, `tables` and `compare_models` read the results, and `compare`
-lists the damage between two documents.
+lists the damage between two documents. `training_rows` and `reward` are for training.
 """
 
 import logging
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from docrelay.api.run import run as run
     from docrelay.api.tables import compare_models as compare_models
     from docrelay.api.tables import tables as tables
+    from docrelay.api.training import reward as reward
+    from docrelay.api.training import training_rows as training_rows
     from docrelay.core.errors import InputError as InputError
     from docrelay.core.errors import Outage as Outage
     from docrelay.core.fences import parse_reply as parse_reply
@@ -43,6 +45,8 @@ _PUBLIC = {
     "tables": "docrelay.api.tables",
     "compare_models": "docrelay.api.tables",
     "compare": "docrelay.api.compare",
+    "training_rows": "docrelay.api.training",
+    "reward": "docrelay.api.training",
     "parse_reply": "docrelay.core.fences",
     "Task": "docrelay.editors.protocol",
     "EditResult": "docrelay.editors.protocol",

@@ -23,7 +23,7 @@ COMMANDS = {
     "validate": "check environments, with no model",
     "new": "make an environment from your own files",
     "generate": "write fresh tasks with exact targets, with no model",
-    "export": "convert a dataset, seal it, or write Harbor tasks",
+    "export": "convert a dataset, seal it, or write Harbor tasks or training rows",
     "list": "show domains and environments",
 }
 
@@ -40,8 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="see `docrelay COMMAND --help`")
     parser.add_argument("--version", action="version", version=f"docrelay {__version__}")
     command = parser.parse_args(arguments[:1] or ["--help"]).command
-    if tuple(arguments[:2]) == ("export", "harbor"):
-        return run_command("export_harbor", arguments[2:], prog="docrelay export harbor")
+    if tuple(arguments[:2]) in (("export", "harbor"), ("export", "training")):
+        return run_command(f"export_{arguments[1]}", arguments[2:], prog=f"docrelay export {arguments[1]}")
     return run_command(command, arguments[1:], prog=f"docrelay {command}")
 
 

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--canary", metavar="TEXT", help="the string to seal with, in place of docrelay's own")
     add_dataset_flags(parser)
-    parser.epilog = "For Harbor tasks, see `docrelay export harbor --help`."
+    parser.epilog = "See also `docrelay export harbor --help` and `docrelay export training --help`."
 
 
 def run(flags: argparse.Namespace) -> int:

@@ -20,6 +20,8 @@ _LANGUAGE = re.compile(r"[\w+#-]*")
 class Reading:
     files: dict[str, str] = field(default_factory=dict)
     lenient: bool = False  # Whether anything had to be repaired or inferred.
+    unclosed: bool = False  # Whether the reply ends inside a block, as one that is cut off does.
+    repeated: bool = False  # Whether a file was given twice. The first stands.
 
 
 def write_files(files: Files) -> str:
@@ -90,7 +92,7 @@ class _Reader:
         self.reading.lenient |= name != header
         first, _, rest = text.partition("\n")
         if self._is_expected(name) or not _LANGUAGE.fullmatch(name):
-            self.reading.files.setdefault(name, text)
+            self._add(name, text)
         elif self._is_name(_bare(first)) or (not name and _FILE_NAME.fullmatch(_bare(first))):
             self._named_inside(_bare(first), rest, fence)
         elif self._is_name(heading):
@@ -113,8 +115,12 @@ class _Reader:
         else:
             self._infer(name, self._body(fence))
 
-    def _infer(self, name: str, text: str) -> None:
+    def _add(self, name: str, text: str) -> None:
+        self.reading.repeated |= name in self.reading.files
         self.reading.files.setdefault(name, text)
+
+    def _infer(self, name: str, text: str) -> None:
+        self._add(name, text)
         self.reading.lenient = True
 
     def _body(self, fence: int) -> str:
@@ -141,6 +147,7 @@ class _Reader:
         else:
             self.reading.lenient, self.place = True, len(self.lines)
             if not last_close or "".join(self.lines[last_close[0] + 1 :]).strip():
+                self.reading.unclosed = True
                 return "".join(self.lines[start:])
         assert last_close
         self.place = last_close[0] + 1

@@ -43,6 +43,11 @@ class State(_Open):
         """The file names and wildcards that a document in this state has."""
         return tuple(self.context)
 
+    @property
+    def folder(self) -> str:
+        """Where the environment keeps this state's files, if it has any."""
+        return (self.solution_folder or self.state_id).rstrip("/")
+
 
 @dataclass(frozen=True)
 class EditPair:
@@ -87,9 +92,8 @@ class Environment(_Open):
         own = own_settings(self.sample_type, self.metadata)
         if own:  # Added only where there are any, so that other environments keep the hash that folders hold.
             content.append(own)
-        domains = {state.state_id: state.domain for state in self.states if state.domain}
-        if domains:
-            content.append(domains)
+        if self.targets:
+            content.append([(s.state_id, s.folder, s.domain) for s in self.states if s.state_id in self.targets])
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
@@ -119,7 +123,7 @@ class Environment(_Open):
     @cached_property
     def first_files(self) -> Files:
         """All that the first step shows, which can be more than the seed."""
-        return self._texts(self.start.solution_folder or self.start.state_id)
+        return self._texts(self.start.folder)
 
     @cached_property
     def seed(self) -> Files:
@@ -129,14 +133,25 @@ class Environment(_Open):
     def distractors(self) -> Files:
         return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
 
+    @cached_property
+    def targets(self) -> dict[str, Files]:
+        """By `state_id`, the right result of each forward edit that ships one."""
+        found = {edit.state.state_id: self.target_files(edit.state) for edit in self.edits}
+        return {state_id: files for state_id, files in found.items() if files and state_id != self.start.state_id}
+
+    @cached_property
+    def contents_without_targets(self) -> dict[str, bytes]:
+        """What may be put where a model's code runs."""
+        hidden = tuple(f"{state.folder}/" for state in self.states if state.state_id in self.targets)
+        return {path: data for path, data in self.contents.items() if not path.startswith(hidden)}
+
     def target_files(self, state: State) -> Files:
         """The right result of an edit that ends in `state`. It is empty where the environment ships none."""
         if state.state_id == self.start.state_id:
             return self.seed
-        folder = state.solution_folder or state.state_id
-        if folder.rstrip("/") == (self.start.solution_folder or self.start.state_id).rstrip("/"):
+        if state.folder == self.start.folder:
             return {}
-        texts = self.compared(self._texts(folder))
+        texts = self.compared(self._texts(state.folder))
         return {name: text for name, text in texts.items() if any(matches(name, pattern) for pattern in state.names)}
 
     def state(self, state_id: object) -> State | None:

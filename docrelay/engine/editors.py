@@ -13,6 +13,7 @@ from docrelay.editors.loop import ToolLoop
 from docrelay.editors.prompts import AgentPrompts, ChatPrompts
 from docrelay.editors.protocol import Editor
 from docrelay.editors.python import PythonEditor, importable_from
+from docrelay.editors.target_controls import TARGET_CONTROLS
 from docrelay.editors.workspace import Scripts
 from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Concurrency
@@ -28,9 +29,10 @@ _SPARE_DESCRIPTORS = 100
 
 def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
     if name.startswith("control-"):
-        if name not in CONTROLS:
-            raise unknown_name("control", name, CONTROLS)
-        return CONTROLS[name]
+        controls = CONTROLS | TARGET_CONTROLS
+        if name not in controls:
+            raise unknown_name("control", name, controls)
+        return controls[name]
     spec = services.spec(name)
     if spec.command or spec.python:
         return own_editor(name, options, services, lambda: _from_table(spec, options, services))

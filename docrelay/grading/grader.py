@@ -9,10 +9,11 @@ from docrelay.core.errors import InputError, ScorerFailure, Unscorable
 from docrelay.core.executor import Executor, run_locally
 from docrelay.core.files import Files
 from docrelay.core.limits import DEFAULT_SCORE_TIMEOUT
-from docrelay.dataset.environment import Environment
+from docrelay.dataset.environment import Environment, State
 from docrelay.dataset.registry import get_domain
 from docrelay.grading import worker
 from docrelay.grading.pool import WorkerPool
+from docrelay.grading.progress import Edit, EditSpec
 from docrelay.scoring import Exam, Examiner, Judge
 from docrelay.scoring.reference import Evaluation, Reference
 
@@ -56,6 +57,12 @@ class Grader:
         grade = execute(examiner.grade, exam)
         return grade | without_grade(evaluation) if grade else evaluation
 
+    def ask_about_edit(self, environment: Environment, state: State, question: Callable[[Edit], object]) -> Any:
+        """About the edit from the seed to the files that `state` ships."""
+        target, domain = environment.targets[state.state_id], environment.sample_type
+        spec = EditSpec(environment.seed, target, domain, state.domain or domain, environment.metadata)
+        return self._call(self.timeout, worker.ask_about_edit, question, f"{environment.digest} {state.state_id}", spec)
+
     def close(self) -> None:
         self._pool.close()
 
@@ -66,6 +73,9 @@ class Grader:
     def _obstacle(self, environment: Environment, simulated: bool) -> str | None:
         try:
             self.compare(environment, environment.seed)
+            for state in environment.states:
+                if state.domain and state.state_id in environment.targets:
+                    get_domain(state.domain)
             if examiner := self._examiner(environment, simulated):
                 execute, exam = self._exam(examiner, environment, environment.seed, environment.start.state_id)
                 execute(examiner.check, exam)
@@ -89,7 +99,7 @@ class Grader:
     def _exam(self, examiner: Examiner, environment: Environment, files: Files, state_id: str) -> tuple[Executor, Exam]:
         """A judge stays here, with the budget and the kept answers. Tests go wherever the sandboxes are."""
         execute, judge = (run_locally, self.judge) if examiner.needs_judge else (self.execute, None)
-        about = (environment.metadata, environment.contents, judge, self.unsafe_no_sandbox)
+        about = (environment.metadata, environment.contents_without_targets, judge, self.unsafe_no_sandbox)
         return execute, Exam(environment.seed, files, state_id, *about)
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from docrelay.core.files import Files
 from docrelay.grading.progress_places import Places
-from docrelay.grading.progress_records import Content, Reader, Reading, Tally, size
+from docrelay.grading.progress_records import Content, LineReader, Reader, Reading, Tally, size
 from docrelay.scoring import Metadata, divide
 
 
@@ -29,6 +29,30 @@ class Progress:
     progress: float | None
     damage: float
     required: int
+
+    @property
+    def made(self) -> bool:
+        """Whether the reply got half of the way. Where nothing was left to do, it need only keep the document."""
+        return self.damage < 0.5 if self.progress is None else self.progress >= 0.5
+
+    @property
+    def reward(self) -> float:
+        return max(0.0, (1.0 if self.progress is None else self.progress) - self.damage)
+
+
+class EditSpec(NamedTuple):
+    """All that defines an edit, as plain data for a worker process."""
+
+    source: Files
+    target: Files
+    domain: str
+    target_domain: str
+    metadata: Metadata
+
+    def analyse(self) -> "Edit":
+        """An edit that the parser forgives whole, such as another separator, is judged by its lines."""
+        edit = Edit(*self)
+        return edit if edit.required else Edit(*self, by_lines=True)
 
 
 def measure_progress(
@@ -55,9 +79,11 @@ class Edit:
         domain: str,
         target_domain: str | None = None,
         metadata: Metadata | None = None,
+        *,
+        by_lines: bool = False,
     ) -> None:
         self._source_files = source
-        self._reader = Reader(source, target, domain, target_domain or domain, metadata or {})
+        self._reader = LineReader() if by_lines else Reader(source, target, domain, target_domain or domain, metadata)
         self.source, self.target = self._reader.read(source), self._reader.read(target)
         self.places = Places(self.target)
         self.refiled = self.places.to_refile(self.source)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from posixpath import basename, splitext
 from typing import NamedTuple
 
@@ -70,7 +71,9 @@ class Reader:
     A file's name decides how it is read, whichever document it is in. So what a reply leaves alone reads the same.
     """
 
-    def __init__(self, source: Files, target: Files, domain: str, target_domain: str, metadata: Metadata) -> None:
+    def __init__(
+        self, source: Files, target: Files, domain: str, target_domain: str, metadata: Metadata | None
+    ) -> None:
         self._source_only = source.keys() - target.keys()
         self._source_domain, self._target_domain = get_domain(domain), get_domain(target_domain)
         self._metadata = metadata
@@ -89,7 +92,7 @@ class Reader:
     def _read_file(self, name: str, text: str) -> tuple[list[Content], int]:
         partner = self._partner(name)
         reference = self._references[partner] if partner else self._reference(name, text)
-        if reference is None:
+        if reference is None or not _can_read(reference.domain, text):
             return _lines(text), 0
         if partner is None or text == self._target[partner]:
             return _records(reference.seed, reference.domain), 0
@@ -110,8 +113,9 @@ class Reader:
         return None
 
     def _reference(self, name: str, text: str) -> Reference | None:
+        domain = self._domain(name)
         try:
-            return Reference(self._domain(name), {name: text}, self._metadata)
+            return Reference(domain, {name: text}, self._metadata) if _can_read(domain, text) else None
         except Unscorable:
             return None
 
@@ -125,9 +129,18 @@ class Reader:
         return domain if "*" in domain.reads else get_domain("text")
 
 
+class LineReader:
+    def read(self, files: Files) -> Reading:
+        return Reading({name: _lines(files[name]) for name in sorted(files)}, faults=0)
+
+
 def size(records: Tally) -> int:
     """In characters."""
     return sum(len(record.text) * count for record, count in records.items())
+
+
+def _can_read(domain: Domain, content: str | bytes) -> bool:
+    return domain.binary or isinstance(content, str)
 
 
 def _fits(name: str, patterns: Iterable[str]) -> bool:
@@ -155,7 +168,8 @@ def _content(kind: str, ordered: bool, record: Record) -> Content:
     return Content(kind, ordered, tuple(names), "\0".join([record.key, *map(record.fields.__getitem__, names)]))
 
 
-def _lines(text: str) -> list[Content]:
+def _lines(content: str | bytes) -> list[Content]:
     """For a file that no parser can read."""
+    text = content if isinstance(content, str) else sha256(content).hexdigest()
     lines = (" ".join(line.split()) for line in text.removeprefix("\ufeff").splitlines())
     return [Content(UNREAD, False, ("text",), "\0" + line) for line in lines if line]

@@ -3,39 +3,50 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from importlib import import_module
+from typing import Generic, TypeVar
 
 from docrelay.dataset.registry import get_domain
+from docrelay.grading.progress import Edit, EditSpec
 from docrelay.scoring import Files, Metadata
 from docrelay.scoring.reference import Reference
 
 # Above all the seeds of the public dataset, so that a full run parses each once.
 _MOST_CHARACTERS_KEPT = 12_000_000
+# About a hundred edits of 3,000 tokens.
+_MOST_CHARACTERS_OF_EDITS = 2_000_000
+
+Parsed = TypeVar("Parsed")
 
 
-class _SeedCache:
-    """Parsed seeds. When it is full, those that were used longest ago make room."""
+class _Cache(Generic[Parsed]):
+    """Parsed documents. When it is full, those that were used longest ago make room."""
 
-    def __init__(self) -> None:
-        self._entries: OrderedDict[str, tuple[Reference, int]] = OrderedDict()
-        self._characters = 0
+    def __init__(self, most_characters: int) -> None:
+        self._entries: OrderedDict[str, tuple[Parsed, int]] = OrderedDict()
+        self._characters, self._most_characters = 0, most_characters
 
-    def get(self, digest: str, domain: str, seed: Files, metadata: Metadata) -> Reference:
-        if digest not in self._entries:
-            size = sum(map(len, seed.values()))
-            self._entries[digest] = Reference(get_domain(domain), seed, metadata), size
+    def get(self, key: str, parse: Callable[[], Parsed], *documents: Files) -> Parsed:
+        if key not in self._entries:
+            size = sum(len(text) for files in documents for text in files.values())
+            self._entries[key] = parse(), size
             self._characters += size
-        self._entries.move_to_end(digest)
-        while self._characters > _MOST_CHARACTERS_KEPT and len(self._entries) > 1:
+        self._entries.move_to_end(key)
+        while self._characters > self._most_characters and len(self._entries) > 1:
             _, (_, size) = self._entries.popitem(last=False)
             self._characters -= size
-        return self._entries[digest][0]
+        return self._entries[key][0]
 
 
-_seeds = _SeedCache()
+_seeds = _Cache[Reference](_MOST_CHARACTERS_KEPT)
+_edits = _Cache[Edit](_MOST_CHARACTERS_OF_EDITS)
 
 
 def ask(question: Callable[[Reference], object], digest: str, domain: str, seed: Files, metadata: Metadata) -> object:
-    return question(_seeds.get(digest, domain, seed, metadata))
+    return question(_seeds.get(digest, lambda: Reference(get_domain(domain), seed, metadata), seed))
+
+
+def ask_about_edit(question: Callable[[Edit], object], key: str, spec: EditSpec) -> object:
+    return question(_edits.get(key, spec.analyse, spec.source, spec.target))
 
 
 def load_solver() -> None:

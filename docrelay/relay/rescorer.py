@@ -14,6 +14,7 @@ from docrelay.core.jsonl import Json
 from docrelay.core.stop import stoppable_pool
 from docrelay.dataset.environment import Environment
 from docrelay.grading.grader import Grader, without_grade
+from docrelay.grading.targets import lost_target_keys, target_keys
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
 from docrelay.results.manifest import Manifest
 from docrelay.results.published import read_row, rescored_keys
@@ -114,6 +115,11 @@ class Rescorer:
             data |= rescored_keys(row, row.target_state(environment).names)
         if row.forward and before is not None and row.status != "lost":
             data |= shortcut_keys(environment, before, after)
+            verified = target_keys(self.grader, environment, row.target_state(environment), before, after)
+            if verified.get("edit_made") is not None or not self.in_place or not row.has_target:
+                data |= verified
+        elif row.status == "lost":
+            data |= lost_target_keys(environment, row.target_state(environment))
         try:
             scores = self._scores(row, environment, after, gradable)
             if scores is None and not self._is_outdated(row):

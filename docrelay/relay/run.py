@@ -16,6 +16,7 @@ from docrelay.core.errors import InputError, Unscorable
 from docrelay.dataset.loading import HUB
 from docrelay.dataset.registry import get_domain
 from docrelay.editors.protocol import Editor
+from docrelay.editors.target_controls import with_targets
 from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests
 from docrelay.engine.episode import Progress
 from docrelay.engine.options import RunOptions
@@ -61,7 +62,7 @@ class RelayEpisode:
         return self.stepper.log.steps_left(self.relay)
 
     def advance(self) -> None:
-        self.stepper.advance(self.relay, self.editor)
+        self.stepper.advance(self.relay, with_targets(self.editor, self.relay.environment))
 
 
 @contextmanager

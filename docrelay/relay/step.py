@@ -15,6 +15,7 @@ from docrelay.core.names import mismatch
 from docrelay.core.templates import fill, load_template
 from docrelay.editors.protocol import Editor, EditResult, Retry, Task
 from docrelay.grading.grader import Grader
+from docrelay.grading.targets import lost_target_keys, target_keys
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
 from docrelay.models.latency import latency_clock
 from docrelay.models.usage import Usage
@@ -115,6 +116,7 @@ class Stepper:
             "num_retries": sum(result.requests for result in results),
             **asdict(sum((result.usage for result in results), Usage())),
             **(shortcut_keys(environment, before, after) if step.forward else {}),
+            **target_keys(self.grader, environment, step.target, before, after),
             **verdict(self.grader, environment, step.target, after, failed=bool(last.failure), simulated=simulated),
         }
         messages = [message for result in results for message in result.messages]
@@ -131,7 +133,8 @@ class Stepper:
     def _lost(self, relay: Relay, step: Step, cause: str) -> Json:
         no_call = {"raw_llm_response": "", "reasoning_content": None, "finish_reason": None, "lenient": False}
         spent = {"llm_latency": 0.0, "num_retries": 0} | asdict(Usage())
-        return no_call | spent | lost_verdict(self.grader, relay.environment, step.target, cause)
+        unmade = lost_target_keys(relay.environment, step.target)
+        return no_call | spent | unmade | lost_verdict(self.grader, relay.environment, step.target, cause)
 
     def _heading(self, relay: Relay, step: Step) -> Json:
         response_id = secrets.token_hex(12)

@@ -5,12 +5,14 @@ from statistics import fmean
 
 from docrelay.core.errors import Unscorable
 from docrelay.core.jsonl import Json
+from docrelay.core.names import mismatch
 from docrelay.core.tokens import TokenCounter
 from docrelay.dataset.checks import Finding, advice, error, read_through
-from docrelay.dataset.environment import EditPair, Environment
+from docrelay.dataset.environment import EditPair, Environment, State
 from docrelay.editors.controls import CONTROLS
 from docrelay.editors.protocol import Task
 from docrelay.grading.grader import Grader
+from docrelay.grading.targets import required_changes
 from docrelay.grading.verdict import shortcut_keys, verdict
 
 _WELL_UNDERSTOOD = 0.9
@@ -47,8 +49,18 @@ def _check_scoring(environment: Environment, grader: Grader, understood: float) 
         if found.get("score") != 1 or found["shortcut"]:
             what = f"{edit.state.state_id}: control-perfect gives {_describe(found)}, not 100"
             yield error(what, "the seed must score 1, and each state's names must be ones that a reply can have")
+        if edit.state.state_id in environment.targets:
+            yield from _check_target(environment, edit.state, grader)
     for edit in environment.edits[:1]:
         yield from _check_controls(environment, edit, grader)
+
+
+def _check_target(environment: Environment, state: State, grader: Grader) -> Iterator[Finding]:
+    wrong_names = mismatch(environment.targets[state.state_id], state.names)
+    if wrong_names:
+        yield error(f"{state.state_id}: its target is {wrong_names[1]}", f"put every expected file in {state.folder}/")
+    elif not required_changes(grader, environment, state):
+        yield advice(f"{state.state_id}: its target reads the same as the seed", "copying will count as the edit")
 
 
 def _check_controls(environment: Environment, edit: EditPair, grader: Grader) -> Iterator[Finding]:

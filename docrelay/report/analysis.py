@@ -26,6 +26,11 @@ _COLUMNS = {
     **dict.fromkeys(("critical", "shortcut", "lenient", "stand_in", "harmed_distractors"), "bool"),
     **dict.fromkeys((*TOKENS, "usd", "seconds"), "float64"),
 }
+# Only where some run has targets.
+_TARGET_COLUMNS = {
+    **dict.fromkeys(("target_fidelity", "progress"), "float64"),
+    "edit_made": "object",
+}
 
 
 @dataclass
@@ -56,7 +61,8 @@ class Analysis:
     def steps(self) -> pd.DataFrame:
         """`score` is filled only for the end of a round trip that counts."""
         records = [record for run in self.runs for record in self._records(run)]
-        return pd.DataFrame.from_records(records, columns=list(_COLUMNS)).astype(_COLUMNS)
+        columns = _COLUMNS | _TARGET_COLUMNS if any(run.has_targets for run in self.runs) else _COLUMNS
+        return pd.DataFrame.from_records(records, columns=list(columns)).astype(columns)
 
     def steps_of(self, run: Run) -> pd.DataFrame:
         return self._parts[run.name][0]
@@ -120,7 +126,14 @@ def outcome(relay: RecordedRelay, k: int) -> Json:
         "lenient": row.lenient,
         "stand_in": row.scored_by_fidelity,
         "harmed_distractors": bool(row.harmed_distractors),
+        **_against_target(row),
     }
+
+
+def _against_target(row: StepRow) -> Json:
+    if not row.has_target:
+        return {}
+    return {name: _points(row.figure(name)) for name in ("target_fidelity", "progress")} | {"edit_made": row.edit_made}
 
 
 def _usage(row: StepRow) -> Json:

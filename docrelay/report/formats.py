@@ -74,6 +74,9 @@ def by_model(tables: Sequence[Table]) -> dict[str, Json]:
             "not_ranked_because": row["reason"] or None,
             **{key: row[key] for key in ("simulated", "signature", "relays", "missing")},
         }
+        verified = {point["k"]: point["rs_verified"] for point in own if point.get("rs_verified") is not None}
+        if verified:
+            models[row["model"]]["rs_verified"] = verified
     return models
 
 

@@ -42,6 +42,20 @@ class RecordedRelay:
     def took_shortcut_by(self, k: int) -> bool:
         return self.first_shortcut is not None and self.first_shortcut <= k
 
+    def verified_score(self, k: int) -> float | None:
+        """0 from the first edit that was not made. `None` where no edit up to `k` has a target, or one is unjudged."""
+        score = self.score(k)
+        made = {row.edit_made for row in self._with_targets if row.number <= k}
+        if score is None or not made:
+            return None
+        if False in made:
+            return 0.0
+        return None if None in made else score
+
+    @cached_property
+    def _with_targets(self) -> list[StepRow]:
+        return [row for row in self.steps.values() if row.has_target]
+
     def edit_at(self, forward_number: int) -> str:
         """The edited state that a forward step led to."""
         return self.steps[forward_number].target_state_id if forward_number in self.steps else ""
@@ -89,6 +103,10 @@ class Run:
     def stand_ins(self) -> int:
         """Rows whose score is their fidelity, since no test or judge graded them."""
         return sum(row.scored_by_fidelity for row in self.rows)
+
+    @cached_property
+    def has_targets(self) -> bool:
+        return any(row.has_target for row in self.rows)
 
     @cached_property
     def planned(self) -> dict[str, list[int]]:

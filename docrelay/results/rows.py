@@ -141,6 +141,16 @@ class StepRow:
         return "shortcut" in self.data
 
     @property
+    def has_target(self) -> bool:
+        return "edit_made" in self.data
+
+    @property
+    def edit_made(self) -> bool | None:
+        """`None` where the edit has no target, or our scorer failed on it."""
+        made = self.data.get("edit_made")
+        return made if isinstance(made, bool) else None
+
+    @property
     def harmed_distractors(self) -> list[str]:
         return [str(name) for name in as_list(self.data.get("collateral_damage"))]
 
@@ -180,7 +190,7 @@ class StepRow:
         return version if isinstance(version, int) else None
 
     def figure(self, key: str) -> float | None:
-        """A count of tokens, `llm_latency`, `edit_size` or `repairs`."""
+        """A count of tokens, `llm_latency`, `edit_size`, `progress`, `target_fidelity` or `repairs`."""
         return finite(self.data.get(key))
 
     def returned_files(self, expected_names: tuple[str, ...] = ()) -> Files:

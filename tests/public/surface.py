@@ -19,7 +19,7 @@ NAMED_BY_DATA = {"models", "rs", "rs_no_shortcuts", "rs_interval", "rs_verified"
 
 
 def flag_lines():
-    for command in [*COMMANDS, "export_harbor"]:
+    for command in [*COMMANDS, "export_harbor", "export_training"]:
         parser = argparse.ArgumentParser(add_help=False)
         import_module(f"docrelay.cli.{command}").add_arguments(parser)
         positionals = [action for action in parser._actions if not action.option_strings]

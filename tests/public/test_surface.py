@@ -7,8 +7,10 @@ import json
 import os
 from pathlib import Path
 
+import docrelay
 from tests.public import surface
-from tests.support import captions, environment, write_jsonl
+from tests.support import captions, environment, read_rows, write_jsonl
+from tests.targets import parcels
 
 
 def assert_pinned(name, lines):
@@ -62,4 +64,11 @@ def test_keys_of_json_and_csv(serve, cli, relay, dataset, results, tmp_path):
     ):
         for row in path.read_text().splitlines():
             lines |= surface.json_lines(f"a row of {subject}", row)
+    verified = tmp_path / "verified"
+    write_jsonl(dataset, [parcels()])
+    relay("--model_names", "control-oracle", "--results_folder", verified)
+    for tables in ([], ["--tables", "steps"]):
+        lines |= surface.json_lines("report", cli("report", verified, "--format", "json", *tables).out)
+    lines |= surface.json_lines("a row of relay", json.dumps(read_rows(verified)[0]))
+    lines |= surface.json_lines("a training row", json.dumps(docrelay.training_rows(dataset)[0]))
     assert_pinned("keys", lines)

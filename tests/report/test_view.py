@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from docrelay.core.fences import write_files
 from tests.support import captions, environment, read_rows, write_jsonl
+from tests.targets import parcels
 
 MARKUP = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MODEL = "org/<b>m #1"
@@ -138,3 +139,14 @@ def test_a_site_replaces_a_site_and_nothing_else(relay, results, tmp_path, cli):
     finished = cli("view", results, "--output", tmp_path)
     assert finished.status == 2
     assert "holds other files" in finished.err
+
+
+def test_a_cheat_is_shown_as_not_verified(page, relay, dataset, results, cli):
+    write_jsonl(dataset, [parcels()])
+    relay("--model_names", "control-encode", "--num_round_trips", 1)
+    page.goto(view(cli, results))
+    expect(page.locator(".legend")).to_contain_text("0.0 verified")
+    expect(page.get_by_text("catches plain copying only").first).to_contain_text("docrelay audit")
+    page.locator("table.heat a").first.click()
+    page.locator("a[href*='relay']").first.click()
+    expect(page.get_by_text("edit not made")).to_be_visible()

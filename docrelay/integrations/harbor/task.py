@@ -117,8 +117,9 @@ def _step_files(relay: Relay, step: Step, prompts: AgentPrompts) -> dict[str, st
         given = {}
     if step.number == 1:
         given.update(environment.first_files)
-    # No edited state is shipped with a dataset, so the oracle's is simulated.
-    solution = CONTROLS["control-perfect"].edit(task).files if step.forward else environment.first_files
+    solution = environment.first_files
+    if step.forward:  # Where the edit ships no target, the oracle's is simulated.
+        solution = environment.targets.get(step.target.state_id) or CONTROLS["control-perfect"].edit(task).files
     solve = f'{_SCRIPT}rm -rf "$root/{WORKSPACE}"\ncp -R "$root/solution/{_name(step)}" "$root/{WORKSPACE}"\n'
     return {
         "instruction.md": prompts.for_task(task),

@@ -10,6 +10,7 @@ from docrelay.core.files import Files
 from docrelay.dataset.environment import Environment, State
 from docrelay.editors.workspace import read_delivery
 from docrelay.grading.grader import Grader
+from docrelay.grading.targets import target_keys
 from docrelay.grading.verdict import shortcut_keys, verdict
 from docrelay.integrations.harbor.layout import BEFORE, LOGS, RELAY, WORKSPACE
 
@@ -24,6 +25,11 @@ def verify(root: Path, step: int) -> int:
         # The agent can reach the copy of its input, so the seed is tried as well.
         inputs = (_document(root / BEFORE, environment, environment.start), environment.seed)
         edited = not any(shortcut_keys(environment, before, files)["shortcut"] for before in inputs)
+        with closing(Grader()) as grader:
+            made = target_keys(grader, environment, state, inputs[0], files).get("edit_made", True)
+        if made is None:
+            return 1
+        edited = edited and made
         evaluation = {"score": 0.0, "fidelity": 0.0}
     else:
         # The container is the sandbox where no other works.

@@ -6,6 +6,7 @@ from docrelay import __version__
 from docrelay.core.jsonl import Json
 from docrelay.report.analysis import Analysis, outcome
 from docrelay.report.formats import records
+from docrelay.report.headline import SHORTCUT_LIMITS, VERIFIED
 from docrelay.report.runs import RecordedRelay, Run
 from docrelay.report.site.relay_pages import address
 from docrelay.report.tables.base import Table
@@ -24,16 +25,18 @@ def overview(analysis: Analysis, title: str) -> dict[str, Json]:
         figures = {key: row[key] for key in ("domain", "rs", "low", "high", "verdict", "missing", "stand_ins")}
         shade = None if row["rs"] is None else BANDS.index(band(row["rs"]))
         cells[row["model"]].append(figures | {"category": analysis.category_of(row["domain"]), "shade": shade})
+    has_targets = any(run.has_targets for run in analysis.runs)
     index = {
         "title": title,
         "version": __version__,
         "bands": BANDS,
+        "cheating": [VERIFIED, SHORTCUT_LIMITS] if has_targets else [SHORTCUT_LIMITS],
         "steps": len(analysis.steps),
         "runs": [
             row
             | {
                 "curve": [
-                    {key: point[key] for key in ("k", "rs", "low", "high")}
+                    {key: point[key] for key in ("k", "rs", "low", "high", "rs_verified") if key in point}
                     for point in found["curves"]
                     if point["model"] == row["model"] and point["rs"] is not None
                 ],

@@ -9,7 +9,14 @@ import pandas as pd
 from docrelay.core.jsonl import Json
 from docrelay.report.runs import Run
 
-_HEADINGS = {"rs": "RS@k", "f1": "F1", "sample_id": "environment", "low": "95% interval", "usd": "USD"}
+_HEADINGS = {
+    "rs": "RS@k",
+    "rs_verified": "verified",
+    "f1": "F1",
+    "sample_id": "environment",
+    "low": "95% interval",
+    "usd": "USD",
+}
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,17 @@ import pandas as pd
 from docrelay.core.jsonl import Json
 from docrelay.report.analysis import DIGITS, Analysis
 from docrelay.report.bootstrap import RESAMPLES, interval
-from docrelay.report.headline import caveats, curve, thinned
+from docrelay.report.headline import SHORTCUT_LIMITS, VERIFIED, caveats, curve, thinned
 from docrelay.report.runs import Run
 from docrelay.report.tables.base import Table, cell, frame_of, percent
 
 READY_AT = 20
 BANDS = ("98-100", "95-98", "90-95", "80-90", "70-80", "55-70", "0-55")
 _FLOORS = (98, 95, 90, 80 + 10**-DIGITS, 70, 55, 0)  # 80 itself is catastrophic.
+_RANKING_COLUMNS = (
+    *("k", "rs", "low", "high", "no_shortcuts", "rs_verified", "domain_mean"),
+    *("relays", "missing", "missing_as_0"),
+)
 _INTERVALS = f"Intervals are from {RESAMPLES:,} seeded resamples of the environments; under ten or so they run narrow."
 
 
@@ -25,17 +29,21 @@ def band(score: float) -> str:
 
 
 def curves(analysis: Analysis) -> Table:
+    has_targets = any(run.has_targets for run in analysis.runs)
+
     def rows(run: Run) -> Iterator[Json]:
         trips = analysis.trips_of(run)
         first_critical = trips[trips["critical"]].groupby("relay")["k"].min()
         for k, point in curve(run).items():
             if k <= analysis.end(run):
                 ends = trips[trips["k"] == k]
+                verified = {"rs_verified": point.rs_verified, "verified_relays": point.verified}
                 yield {
                     "k": k,
                     "rs": point.rs,
                     **interval(ends),
                     "no_shortcuts": point.rs_no_shortcuts,
+                    **(verified if has_targets else {}),
                     "domain_mean": ends.groupby("domain")["score"].mean().mean(),
                     "critical_so_far": percent((ends["relay"].map(first_critical) <= k).sum(), len(ends)),
                     "relays": point.counted,
@@ -45,6 +53,7 @@ def curves(analysis: Analysis) -> Table:
 
     notes = [
         "No shortcuts: a relay counts as 0 from the first forward step that left its input whole.",
+        VERIFIED if has_targets else SHORTCUT_LIMITS,
         "Critical so far: the percentage of relays that have lost 10 points or more in one round trip.",
         _INTERVALS,
     ]
@@ -67,8 +76,7 @@ def rankings(analysis: Analysis, points: pd.DataFrame) -> Iterator[Table]:
 
     def rows(run: Run) -> list[Json]:
         last = own[run.name].loc[[analysis.end(run)]].reset_index().to_dict("records")[0]
-        figures = ("k", "rs", "low", "high", "no_shortcuts", "domain_mean", "relays", "missing", "missing_as_0")
-        return [{name: last[name] for name in figures} | {"reason": reasons[run.name]}]
+        return [{name: last[name] for name in _RANKING_COLUMNS if name in last} | {"reason": reasons[run.name]}]
 
     def table(title: str, runs: list[Run], *, rank: bool) -> Table:
         frame = frame_of(runs, rows).sort_values(["simulated", "rs"], ascending=[True, False], ignore_index=True)

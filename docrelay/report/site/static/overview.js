@@ -36,6 +36,7 @@ function overviewPage(site) {
       ),
     ),
     site.rankings.map(reportTable),
+    note(site.cheating.join(" ")),
     section("By domain", note("Choose a cell for its relays, or its arrow for the first critical failure."), heatMaps(site)),
   ];
 }
@@ -44,6 +45,7 @@ function legendEntry(run) {
   const remarks = [
     run.low !== null && `${points(run.low)} to ${points(run.high)}`,
     run.no_shortcuts !== null && points(run.no_shortcuts) !== points(run.rs) && `${points(run.no_shortcuts)} without shortcuts`,
+    Number.isFinite(run.rs_verified) && `${points(run.rs_verified)} verified`,
     run.missing && `${run.missing} missing`,
   ];
   return el(

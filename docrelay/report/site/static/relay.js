@@ -70,6 +70,7 @@ function flags(step) {
     step.critical && badge("critical", "bad"),
     step.status !== "ok" && badge(words(step.status), "warn"),
     step.shortcut && badge("shortcut", "warn"),
+    step.edit_made === false && badge("edit not made", "warn"),
     step.lenient && badge("lenient"),
     step.stand_in && badge("fidelity stood in"),
   ];

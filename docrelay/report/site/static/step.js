@@ -62,6 +62,8 @@ function stepFigures(step) {
     known("Fidelity", step.fidelity),
     known("Precision", step.precision),
     known("Recall", step.recall),
+    known("Progress", step.progress ?? null, (share) => `${points(share)}%`),
+    known("Fidelity to the target", step.target_fidelity ?? null),
     known("Lines changed", step.edit_size, (size) => `${points(size)}%`),
     known("Tokens", step.tokens, (tokens) => tokens.toLocaleString("en")),
     ["Cost", step.usd === null ? "unknown" : `$${step.usd.toFixed(step.usd ? 4 : 0)}`],
@@ -75,6 +77,7 @@ function troubles(step) {
     (step.error || step.detail) && [words(step.error || step.status), step.detail],
     step.failure && ["The answer", step.failure],
     step.shortcut && ["Shortcut", "every input file is still whole in the output."],
+    step.edit_made === false && ["Edit not made", "the reply got less than half of the way to its target."],
     step.harmed_distractors.length > 0 && ["Distractors changed", step.harmed_distractors.join(", ")],
   ];
   return found.filter(Boolean).map(([name, text]) => el("p.notice", el("strong", name, text && ": "), text));
