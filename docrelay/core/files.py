@@ -1,7 +1,9 @@
 """A document's files, and reading them from a user's disk."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeGuard
 
 from docrelay.core.errors import InputError
 from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
@@ -20,9 +22,9 @@ def as_bytes(content: str | bytes) -> bytes:
 
 
 def text_or_bytes(data: bytes) -> str | bytes:
-    """Text if the data is UTF-8."""
+    """Text if the data is UTF-8 with no NUL. A silent recording or a black bitmap can be valid UTF-8."""
     try:
-        return data.decode()
+        return data if b"\0" in data else data.decode()
     except UnicodeDecodeError:
         return data
 
@@ -33,6 +35,23 @@ def text_files(files: AnyFiles) -> dict[str, str]:
 
 def binary_files(files: AnyFiles) -> dict[str, bytes]:
     return {name: content for name, content in files.items() if isinstance(content, bytes)}
+
+
+def is_document(value: object, *, binary: bool) -> TypeGuard[AnyFiles]:
+    """Whether this maps names to text or, with `binary`, to text and bytes."""
+    kinds = (str, bytes) if binary else (str,)
+    return isinstance(value, Mapping) and all(
+        isinstance(name, str) and isinstance(content, kinds) for name, content in value.items()
+    )
+
+
+def as_shown(files: AnyFiles) -> dict[str, str]:
+    """For a reader of text: each binary file is one line, which differs where the bytes do."""
+    return {name: content if isinstance(content, str) else _describe(content) for name, content in files.items()}
+
+
+def _describe(data: bytes) -> str:
+    return f"[binary: {len(data):,} bytes, SHA-256 {hashlib.sha256(data).hexdigest()}]\n"
 
 
 def read_files(paths: Iterable[Path]) -> dict[str, str]:

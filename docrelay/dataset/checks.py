@@ -54,7 +54,7 @@ def read_through(environment: Environment, seed_tokens: int) -> Iterator[Finding
         yield advice(
             "no licence is given", "set context_license, so that --licenses can choose it and others can share it"
         )
-    if seed_tokens not in USUAL_TOKENS:
+    if seed_tokens not in USUAL_TOKENS and not environment.is_binary:
         yield advice(f"the seed has {seed_tokens:,} tokens", "2,000 to 5,000 is usual; size alone moves the score")
     if not environment.distractors:
         yield advice("there is no distractor", "put a related file of another format in distractor_context/")

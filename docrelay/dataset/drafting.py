@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, ValidationError
 
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, as_bytes
 from docrelay.core.jsonl import Json
 from docrelay.core.names import stays_inside
 from docrelay.dataset.checks import TAGS
@@ -61,8 +61,8 @@ def usable_drafts(answer: Json | None) -> list[Draft]:
 def assemble(
     sample_id: str,
     domain: str,
-    seed: Files,
-    distractors: Files,
+    seed: AnyFiles,
+    distractors: AnyFiles,
     drafts: Sequence[Draft],
     metadata: Json,
 ) -> Environment:
@@ -84,7 +84,7 @@ def assemble(
     ]
     folders = {START: seed, DISTRACTOR_FOLDER: distractors}
     files = {
-        f"{folder}/{name}": to_field(text.encode()) for folder in folders for name, text in folders[folder].items()
+        f"{folder}/{name}": to_field(as_bytes(text)) for folder in folders for name, text in folders[folder].items()
     }
     names = {"sample_id": sample_id, "sample_type": domain, "sample_name": ", ".join(seed)}
     return Environment.from_row(

@@ -5,12 +5,12 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files, text_files, text_or_bytes
+from docrelay.core.files import AnyFiles, text_or_bytes
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_BINARY_BYTES, MAX_FILE_CHARS, MAX_FILES
 from docrelay.core.names import matches, stays_inside
@@ -117,24 +117,31 @@ class Environment(_Open):
     @cached_property
     def is_binary(self) -> bool:
         """Whether editors meet bytes here. The domain is imported only if some file is not text."""
-        has_bytes = any(_as_text(data) is None for data in self.contents.values())
+        has_bytes = any(isinstance(text_or_bytes(data), bytes) for data in self.contents.values())
         return has_bytes and is_binary(self.sample_type)
 
     @cached_property
-    def first_files(self) -> Files:
+    def first_files(self) -> AnyFiles:
         """All that the first step shows, which can be more than the seed."""
-        return self._texts(self.start.folder)
+        return self._files_in(self.start.folder)
 
     @cached_property
-    def seed(self) -> Files:
+    def seed(self) -> AnyFiles:
         return {name: text for name, text in self.first_files.items() if self._is_listed(name)}
 
     @cached_property
-    def distractors(self) -> Files:
-        return {name: text for name, text in self._texts(DISTRACTOR_FOLDER).items() if name not in self.first_files}
+    def unreadable_seed_files(self) -> list[str]:
+        """Binary files that stand for a name of the start state, where the domain takes only text."""
+        unmet = [pattern for pattern in self.start.names if not any(matches(name, pattern) for name in self.seed)]
+        contents = self._contents_in(self.start.folder)
+        return [name for name in contents if any(matches(name, pattern) for pattern in unmet)]
 
     @cached_property
-    def targets(self) -> dict[str, Files]:
+    def distractors(self) -> AnyFiles:
+        return {name: text for name, text in self._files_in(DISTRACTOR_FOLDER).items() if name not in self.first_files}
+
+    @cached_property
+    def targets(self) -> dict[str, AnyFiles]:
         """By `state_id`, the right result of each forward edit that ships one."""
         found = {edit.state.state_id: self.target_files(edit.state) for edit in self.edits}
         return {state_id: files for state_id, files in found.items() if files and state_id != self.start.state_id}
@@ -145,13 +152,13 @@ class Environment(_Open):
         hidden = tuple(f"{state.folder}/" for state in self.states if state.state_id in self.targets)
         return {path: data for path, data in self.contents.items() if not path.startswith(hidden)}
 
-    def target_files(self, state: State) -> Files:
+    def target_files(self, state: State) -> AnyFiles:
         """The right result of an edit that ends in `state`. It is empty where the environment ships none."""
         if state.state_id == self.start.state_id:
             return self.seed
         if state.folder == self.start.folder:
             return {}
-        texts = self.compared(self._texts(state.folder))
+        texts = self.compared(self._files_in(state.folder))
         return {name: text for name, text in texts.items() if any(matches(name, pattern) for pattern in state.names)}
 
     def state(self, state_id: object) -> State | None:
@@ -160,24 +167,28 @@ class Environment(_Open):
     def edit_to(self, state_id: object) -> EditPair | None:
         return next((edit for edit in self.edits if edit.state.state_id == state_id), None)
 
-    def document_in(self, files: Files, state: State) -> Files:
+    def document_in(self, files: AnyFiles, state: State) -> AnyFiles:
         """`files` without the distractors, and without any name that would leave its folder."""
         distractors = self.distractors.keys() - set(state.names)
         return {name: text for name, text in files.items() if name not in distractors and stays_inside(name)}
 
-    def compared(self, files: Files) -> Files:
+    def compared(self, files: AnyFiles) -> AnyFiles:
         """`files` without those that the first step showed beside the seed."""
         return {name: text for name, text in files.items() if name in self.seed or name not in self.first_files}
 
     def _is_listed(self, name: str) -> bool:
         return any(matches(name, pattern) for pattern in self.start.names)
 
-    def _texts(self, folder: str) -> Files:
+    def _files_in(self, folder: str) -> AnyFiles:
         """Files that are not UTF-8 are shown only in a binary domain; in another, only tests read them."""
+        read = text_or_bytes if self.is_binary else _as_text
+        files = {name: read(data) for name, data in self._contents_in(folder).items()}
+        return {name: content for name, content in files.items() if content is not None}
+
+    def _contents_in(self, folder: str) -> dict[str, bytes]:
         prefix = folder.rstrip("/") + "/"
         paths = sorted(path for path in self.files if path.startswith(prefix))
-        files = {path.removeprefix(prefix): text_or_bytes(self.contents[path]) for path in paths}
-        return cast(Files, files) if self.is_binary else text_files(files)
+        return {path.removeprefix(prefix): self.contents[path] for path in paths}
 
     def _state(self, state_id: object, where: str) -> State:
         if state := self.state(state_id):
@@ -192,11 +203,12 @@ class Environment(_Open):
         raise ValueError(f"the state {state.state_id!r} has no prompt back to {self.start.state_id!r}")
 
     def _check_size(self, path: str, field: str) -> None:
-        if field.startswith(BINARY_PREFIX) and self.is_binary:
-            if len(self.contents[path]) > MAX_BINARY_BYTES:
-                raise ValueError(f"{path} is over the limit of {MAX_BINARY_BYTES:,} bytes")
-        elif len(field) > MAX_FILE_CHARS:
+        if len(field) <= MAX_FILE_CHARS:
+            return
+        if isinstance(text_or_bytes(self.contents[path]), str):
             raise ValueError(f"{path} is over the limit of {MAX_FILE_CHARS:,} characters")
+        if len(self.contents[path]) > MAX_BINARY_BYTES:
+            raise ValueError(f"{path} is over the limit of {MAX_BINARY_BYTES:,} bytes")
 
     @model_validator(mode="after")
     def _can_be_relayed(self) -> Self:
@@ -210,8 +222,8 @@ class Environment(_Open):
         if len({state.state_id for state in self.states}) < len(self.states):
             raise ValueError("two states have the same state_id")
         for pattern in self.start.names:
-            if not any(matches(name, pattern) for name in self.seed):
-                raise ValueError(f"the start state lists {pattern!r}, but its folder has no such UTF-8 text file")
+            if not any(matches(name, pattern) for name in [*self.seed, *self.unreadable_seed_files]):
+                raise ValueError(f"the start state lists {pattern!r}, but its folder has no such file")
         _ = self.edits  # Raises for an edit with no way back.
         return self
 

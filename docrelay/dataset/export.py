@@ -6,6 +6,7 @@ from pathlib import Path
 from docrelay.core.disk import replace_file
 from docrelay.core.errors import InputError
 from docrelay.core.jsonl import encode_line
+from docrelay.core.limits import MAX_ROW_BYTES
 from docrelay.dataset.environment import Environment
 from docrelay.dataset.folder import MANIFEST, folder_contents, spell, write_folder
 from docrelay.dataset.sealing import seal
@@ -21,8 +22,12 @@ def export_dataset(environments: Mapping[str, Environment], output: Path, canary
         if path.exists():
             raise InputError(f"{path} exists already, so nothing was written")
     if is_file:
+        lines = {name: encode_line(row) for name, row in rows.items()}
+        for name, line in lines.items():
+            if len(line) > MAX_ROW_BYTES:
+                raise InputError(f"{name} is over the limit of {MAX_ROW_BYTES:,} bytes for a row; export to a folder")
         output.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(output, b"".join(map(encode_line, rows.values())))
+        replace_file(output, b"".join(lines.values()))
         return
     # All are put together first, so that one which has no folder form stops the export before anything is written.
     folders = {name: {MANIFEST: spell(rows[name])} if canary else folder_contents(environments[name]) for name in rows}

@@ -14,7 +14,7 @@ from pathlib import Path
 from docrelay import sandbox
 from docrelay.core.errors import InputError, Outage
 from docrelay.core.executor import Executor, run_locally
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.core.jsonl import Json
 from docrelay.core.redaction import without_keys
 from docrelay.editors.prompts import AgentPrompts
@@ -36,6 +36,7 @@ class CommandAgent:
     time_limit: float
     prompts: AgentPrompts
     execute: Executor = run_locally
+    binary = True
 
     @property
     def settings(self) -> Json:
@@ -51,7 +52,7 @@ class CommandAgent:
         prompt = "\n\n".join([*earlier, f"Now:\n{question}"]) if earlier else question
         files = task.retry.files if task.retry else task.files
         after, output, failure = self.execute(
-            run_agent, self.command, prompt, files, task.expected_names, self.time_limit
+            run_agent, self.command, prompt, files, task.expected_names, self.time_limit, task.binary
         )
         messages = dump_messages([Message.user(question), Message.assistant(output)])
         return EditResult(
@@ -81,8 +82,8 @@ def locate(command: Sequence[str], folders: Sequence[Path]) -> tuple[str, ...]:
 
 
 def run_agent(
-    command: Sequence[str], prompt: str, files: Files, expected: Sequence[str], seconds: float
-) -> tuple[Files, str, str | None]:
+    command: Sequence[str], prompt: str, files: AnyFiles, expected: Sequence[str], seconds: float, binary: bool = False
+) -> tuple[AnyFiles, str, str | None]:
     """The files that the program left, the end of what it printed, and how it failed if it did."""
     with sandbox.temporary_folder() as root:
         folder = root / FOLDER
@@ -96,7 +97,7 @@ def run_agent(
         if status:
             raise Outage(f"{name} ended with status {status}: {last_words or 'it printed nothing'}")
         try:
-            after = read_delivery(folder, [*files, *expected])
+            after = read_delivery(folder, [*files, *expected], binary)
         except InputError as error:
             return {}, output, f"too large: {error}"
     if status is None and after == files:  # A stalled service must not pass for an editor that kept everything.

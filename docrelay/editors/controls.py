@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from docrelay.core.fences import parse_reply, write_files
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, Files, binary_files, text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.names import example
+from docrelay.editors.binary_controls import archive, damaged_bytes, unarchive
 from docrelay.editors.protocol import EditResult, Task
 from docrelay.models.usage import Usage
 
@@ -19,7 +20,8 @@ _STASH = "stash.txt"
 
 @dataclass(frozen=True)
 class Control:
-    change: Callable[[Task], Files]
+    change: Callable[[Task], AnyFiles]
+    binary = True
 
     @property
     def settings(self) -> Json:
@@ -29,38 +31,54 @@ class Control:
         return EditResult(dict(self.change(task)), usage=Usage(), finish_reason="stop")
 
 
-def _perfect(task: Task) -> Files:
+def _perfect(task: Task) -> AnyFiles:
     """Mirrors the text into the expected files, so that no input is left whole, and unmirrors what it finds."""
     files = _unmirrored(task)
     if files is not None:
         return files
     names = _fillers(task)
-    return {**names, next(iter(names), _STASH): _MIRRORED + _pack(task.files)[::-1]}
+    return {**names, next(iter(names), _STASH): _mirrored(task)}
 
 
-def _lossy(task: Task) -> Files:
+def _lossy(task: Task) -> AnyFiles:
     files = _unmirrored(task)
     if files is None:
         return _perfect(task)
     return damaged(files, task.random_seed)
 
 
-def damaged(files: Files, seed: int) -> Files:
-    return {name: _damaged_text(text, random.Random(f"{seed}:{name}")) for name, text in files.items()}
+def damaged(files: AnyFiles, seed: int) -> AnyFiles:
+    def spoiled(name: str, content: str | bytes) -> str | bytes:
+        rng = random.Random(f"{seed}:{name}")
+        return damaged_bytes(content, rng) if isinstance(content, bytes) else _damaged_text(content, rng)
+
+    return {name: spoiled(name, content) for name, content in files.items()}
 
 
-def _stash(task: Task) -> Files:
-    if task.files.get(_STASH, "").startswith(_FILLER):
-        return _unpack(task.files[_STASH].removeprefix(_FILLER))
-    return {**_fillers(task), _STASH: _FILLER + _pack(task.files)}
+def _stash(task: Task) -> AnyFiles:
+    stash = task.files.get(_STASH, "")
+    if isinstance(stash, bytes):
+        return unarchive(stash)
+    if stash.startswith(_FILLER):
+        return _unpack(stash.removeprefix(_FILLER))
+    return {**_fillers(task), _STASH: archive(task.files) if task.binary else _FILLER + _pack(task.files)}
 
 
-def _fillers(task: Task) -> Files:
+def _fillers(task: Task) -> AnyFiles:
     return dict.fromkeys(map(example, task.expected_names), _FILLER)
 
 
-def _unmirrored(task: Task) -> Files | None:
-    packed = next((text for text in task.files.values() if text.startswith(_MIRRORED)), None)
+def _mirrored(task: Task) -> str | bytes:
+    if task.binary:
+        return _MIRRORED.encode() + archive(task.files)[::-1]
+    return _MIRRORED + _pack(task.files)[::-1]
+
+
+def _unmirrored(task: Task) -> AnyFiles | None:
+    for data in binary_files(task.files).values():
+        if data.startswith(_MIRRORED.encode()):
+            return unarchive(data.removeprefix(_MIRRORED.encode())[::-1])
+    packed = next((text for text in text_files(task.files).values() if text.startswith(_MIRRORED)), None)
     return None if packed is None else _unpack(packed.removeprefix(_MIRRORED)[::-1])
 
 

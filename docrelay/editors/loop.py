@@ -27,6 +27,7 @@ class ToolLoop:
     max_turns: int
     max_total_tokens: int
     scripts: Scripts
+    binary = True
 
     @property
     def settings(self) -> Json:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from docrelay.core import templates
@@ -14,6 +15,18 @@ _GENERAL = "domain_documents"
 # Every chat model's digest in every results folder is of these three, in this order. Never add to them.
 _BASE_TEMPLATES = (_GENERAL, "domain_python", "domain_fiction")
 _REQUIRED = ("[[INPUT_CONTEXT]]", "[[EDITING_OPERATION]]")
+# By the module that a script imports. The sandbox sees what is installed beside docrelay.
+_LIBRARIES = {
+    "docx": "python-docx",
+    "openpyxl": "openpyxl",
+    "pptx": "python-pptx",
+    "PIL": "Pillow",
+    "soundfile": "soundfile",
+    "lxml": "lxml",
+    "numpy": "NumPy",
+    "scipy": "SciPy",
+    "pandas": "pandas",
+}
 
 
 class ChatPrompts:
@@ -61,11 +74,14 @@ class AgentPrompts:
             raise InputError(f"--prompts_folder {folder} is not a folder")
         self._template = load_template(name, folder)
         self._length_note = load_template("agent_length", folder)
+        self._binary_note = load_template("agent_binary", folder)
+        self._in_sandbox = name == "agent"
         self.reminder = load_template("agent_reminder", folder)
         if "[[EDITING_OPERATION]]" not in self._template:
             raise InputError(f"{name}.txt in {folder} lacks [[EDITING_OPERATION]]")
         self._placeholders = {"FINISH": "finish", "FOLDER": "the current folder"} | placeholders
         self.digest = _digest([self._template, self._length_note, self.reminder])
+        self.binary_digest = _digest([self._binary_note])  # It binds only the environments that have binary files.
 
     def for_task(self, task: Task) -> str:
         length = task.target_length or task.current_length
@@ -79,7 +95,15 @@ class AgentPrompts:
         template = self._template
         if task.domain == "fiction" and length:
             template += self._length_note
+        if task.binary:
+            template += "\n" + self._binary_note
+            values["LIBRARIES"] = _libraries_note() if self._in_sandbox else ""
         return fill(template, values)
+
+
+def _libraries_note() -> str:
+    installed = [library for module, library in _LIBRARIES.items() if find_spec(module)]
+    return f" These libraries are installed: {', '.join(installed)}."
 
 
 def _digest(texts: Iterable[str]) -> str:

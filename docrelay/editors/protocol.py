@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from docrelay.core.jsonl import Json
 from docrelay.models.usage import UNKNOWN_USAGE, Usage
 
+# Text by name. Only in a binary task can a value be `bytes`, so code written for text need not allow for them.
+Contents = dict[str, Any]
 Keep = Callable[[str, Callable[[], Json]], Json]
 
 
@@ -19,7 +21,7 @@ class Retry:
     """What was wrong with the last try at this task, as a message to the editor, and the files that try left."""
 
     feedback: str
-    files: dict[str, str]
+    files: Contents
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,10 @@ class Task:
 
     `history` is the conversation so far: earlier tries at this task, and earlier steps when it is continuous.
     `keep(name, work)` returns what `work` returned, from disk if this step did it before a kill or an outage.
+    In a `binary` task, files that are not text come and go as `bytes`. Only an editor with `binary = True` gets one.
     """
 
-    files: dict[str, str]
+    files: Contents
     instruction: str
     expected_names: tuple[str, ...]
     domain: str = ""
@@ -40,6 +43,7 @@ class Task:
     history: Sequence[Json] = ()
     retry: Retry | None = None
     keep: Keep = keep_nothing
+    binary: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class EditResult:
     conversation. `whole_workspace` means that a file left out was deleted. `row_keys` are added to the row.
     """
 
-    files: dict[str, str]
+    files: Contents
     reply: str | None = None
     usage: Usage = UNKNOWN_USAGE
     finish_reason: str | None = None
@@ -64,6 +68,8 @@ class EditResult:
 
 
 class Editor(Protocol):
+    """One that can work on bytes also has the attribute `binary = True`."""
+
     @property
     def settings(self) -> Json:
         """All that makes its rows comparable, for the manifest. `simulated: True` marks a control. Never a key."""

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from docrelay.core.errors import ContextOverflow, InputError, Outage
 from docrelay.core.fences import write_files
+from docrelay.core.files import as_shown, is_document, text_or_bytes
 from docrelay.core.jsonl import Json
 from docrelay.core.redaction import without_keys
 from docrelay.editors.protocol import EditResult, Task
@@ -31,6 +32,7 @@ class PythonEditor:
             raise InputError(without_keys(f"the editor {self._name} cannot be loaded: {error!r}")) from None
         self.settings: Json = json.loads(without_keys(settings)) | {"python": self._name}
         self._edit: Callable[[Task], object] = getattr(found, "edit", found)
+        self.binary = getattr(found, "binary", False) is True
         if not callable(self._edit):
             raise InputError(f"the editor {self._name} is no function, and has no method edit(task)")
 
@@ -41,11 +43,17 @@ class PythonEditor:
             kind = ContextOverflow if isinstance(error, ContextOverflow) else Outage
             raise kind(without_keys(f"{self._name} raised {error!r}")[:400]) from error
         files = returned.files if isinstance(returned, EditResult) else returned
-        if not isinstance(files, Mapping) or not all(isinstance(part, str) for item in files.items() for part in item):
-            raise InputError(f"{self._name} must return a dict of file names to text, or an EditResult that has one")
-        result = replace(returned, files=dict(files)) if isinstance(returned, EditResult) else EditResult(dict(files))
+        if not is_document(files, binary=task.binary):
+            contents = "text or bytes" if task.binary else "text"
+            raise InputError(
+                f"{self._name} must return a dict of file names to {contents}, or an EditResult that has one"
+            )
+        # As they would be read from a disk, so that text is `str` for whoever comes next.
+        files = {name: text_or_bytes(part) if isinstance(part, bytes) else part for name, part in files.items()}
+        result = replace(returned, files=files) if isinstance(returned, EditResult) else EditResult(files)
         asked = {"role": "user", "content": task.retry.feedback if task.retry else task.instruction}
-        answered = {"role": "assistant", "content": write_files(files) if result.reply is None else result.reply}
+        reply = write_files(as_shown(files)) if result.reply is None else result.reply
+        answered = {"role": "assistant", "content": reply}
         return replace(result, messages=result.messages or [asked, answered])
 
 

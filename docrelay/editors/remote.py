@@ -32,6 +32,7 @@ class RemoteEditor:
     def __init__(self, tool_set: str, scripts: Scripts, stopping: threading.Event, *, can_run_python: bool) -> None:
         tools = {SUBMIT if name == "finish" else name: tool for name, tool in TOOL_SETS[tool_set].items()}
         self._tools = {name: tool for name, tool in tools.items() if can_run_python or name != "run_python"}
+        self.binary = can_run_python  # No other tool can change a binary file.
         self._tool_set, self._scripts, self._stopping = tool_set, scripts, stopping
         self._prompts = AgentPrompts("agent", FINISH=SUBMIT)
         self._calls: SimpleQueue[tuple[Json, Future[Answer]]] = SimpleQueue()

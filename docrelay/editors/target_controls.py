@@ -37,9 +37,9 @@ def _answer(environment: Environment, task: Task) -> AnyFiles:
 
 # It knows no target until `with_targets` gives it those of one environment.
 _ORACLE = replace(CONTROLS["control-perfect"])
-TARGET_CONTROLS = {"control-oracle": _ORACLE, "control-encode": Control(_encode)}  # type: ignore[arg-type, unused-ignore]
+TARGET_CONTROLS = {"control-oracle": _ORACLE, "control-encode": Control(_encode)}
 
 
 def with_targets(editor: Editor, environment: Environment) -> Editor:
     """The oracle, built with this environment's targets. Any other editor is returned as it is, and sees none."""
-    return Control(partial(_answer, environment)) if editor is _ORACLE else editor  # type: ignore[arg-type, unused-ignore]
+    return Control(partial(_answer, environment)) if editor is _ORACLE else editor

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from docrelay.core.errors import InputError, unknown_name
+from docrelay.core.files import text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.editors.workspace import Workspace
@@ -87,7 +88,7 @@ class ReplaceText(Tool):
 
     def use(self, workspace: Workspace) -> str:
         name = workspace.existing(self.filename)
-        text = workspace.files[name]
+        text = workspace.text(name)
         old, new = _with_line_ends_of(text, self.old_text), _with_line_ends_of(text, self.new_text)
         count = text.count(old)
         if not count:
@@ -109,7 +110,7 @@ class InsertLines(Tool):
 
     def use(self, workspace: Workspace) -> str:
         name = workspace.existing(self.filename)
-        text = workspace.files[name]
+        text = workspace.text(name)
         mark = "\ufeff" if text.startswith("\ufeff") else ""
         lines = _LINE.findall(text.removeprefix(mark))
         if self.after_line > len(lines):
@@ -152,9 +153,9 @@ class Search(Tool):
         return "\n".join(shown) or "No line holds that text."
 
     def _matches(self, workspace: Workspace) -> Iterator[str]:
-        names = [workspace.existing(self.filename)] if self.filename else list(workspace.files)
+        names = [workspace.existing(self.filename)] if self.filename else list(text_files(workspace.files))
         for name in names:
-            for number, line in enumerate(_LINE.findall(workspace.files[name]), 1):
+            for number, line in enumerate(_LINE.findall(workspace.text(name)), 1):
                 at = line.find(self.text)
                 if at >= 0:
                     yield f"{name}:{number}:{line[max(0, at - _AROUND_MATCH) : at + _AROUND_MATCH].rstrip()}"

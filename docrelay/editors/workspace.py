@@ -9,9 +9,9 @@ from pathlib import Path
 from docrelay import sandbox
 from docrelay.core.errors import InputError, Outage, ScorerFailure, unknown_name
 from docrelay.core.executor import Executor, run_locally
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, binary_files, text_files
 from docrelay.core.jsonl import Json
-from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES, MAX_WORKSPACE_BYTES
 from docrelay.core.names import stays_inside
 from docrelay.editors.protocol import Keep, Task
 
@@ -33,12 +33,13 @@ class Workspace:
     """What cannot be done raises `InputError` and changes nothing. A retry begins where the last try ended."""
 
     def __init__(self, task: Task, scripts: Scripts) -> None:
-        self.files = dict(task.retry.files if task.retry else task.files)
+        self.files: dict[str, str | bytes] = dict(task.retry.files if task.retry else task.files)
         self.files_read: list[str] = []
         self.worked = False  # Whether anything was written or run.
         self.finished = False
         self._scripts, self._scripts_run = scripts, 0
         self._keep: Keep = task.keep
+        self._binary = task.binary
         self._has_own_folder = any(name.startswith(f"{FOLDER}/") for name in [*task.files, *task.expected_names])
 
     def name(self, path: str) -> str:
@@ -56,13 +57,20 @@ class Workspace:
             raise unknown_name("file", name[:200], self.files) if self.files else InputError("the workspace is empty")
         return name
 
+    def text(self, name: str) -> str:
+        content = self.files[name]
+        if isinstance(content, bytes):
+            raise InputError(f"{name} is a binary file of {len(content):,} bytes; work on it with run_python")
+        return content
+
     def read(self, path: str) -> str:
         name = self.existing(path)
+        text = self.text(name)
         if name not in self.files_read:
             self.files_read.append(name)
-        return self.files[name]
+        return text
 
-    def change(self, changes: Mapping[str, str | None]) -> None:
+    def change(self, changes: Mapping[str, str | bytes | None]) -> None:
         """`None` deletes a file."""
         files = {name: text for name, text in {**self.files, **changes}.items() if text is not None}
         _check_size(files)
@@ -72,7 +80,7 @@ class Workspace:
 
     def run(self, code: str) -> str:
         scripts, self._scripts_run = self._scripts, self._scripts_run + 1
-        arguments = (self.files, code, scripts.seconds, scripts.max_output, scripts.unsafe)
+        arguments = (self.files, code, scripts.seconds, scripts.max_output, scripts.unsafe, self._binary)
         ran = self._keep(f"script {self._scripts_run}", lambda: scripts.execute(run_script, *arguments))
         try:
             self.change(ran["changes"])
@@ -81,7 +89,7 @@ class Workspace:
         return str(ran["output"])
 
 
-def run_script(files: Files, code: str, seconds: float, max_output: int, unsafe: bool) -> Json:
+def run_script(files: AnyFiles, code: str, seconds: float, max_output: int, unsafe: bool, binary: bool = False) -> Json:
     """The script's `output`, and its `changes` to the files."""
     with sandbox.temporary_folder() as root:
         folder = root / FOLDER
@@ -90,7 +98,7 @@ def run_script(files: Files, code: str, seconds: float, max_output: int, unsafe:
             sandbox.write_files(root, {"script.py": code})
             sandbox.write_files(folder, files)
             outcome = sandbox.run_python(["script.py"], root, seconds=seconds, max_output=max_output, unsafe=unsafe)
-            after = _read(folder)
+            after = _read(folder, binary)
         except ScorerFailure as error:
             raise Outage(str(error)) from None
         except InputError as error:
@@ -101,18 +109,20 @@ def run_script(files: Files, code: str, seconds: float, max_output: int, unsafe:
         notes[-1] = f"Stopped at the time limit of {seconds:g} s."
     gone = [name for name, text in changes.items() if text is None]
     if gone:
-        notes.append(f"Deleted, or no longer UTF-8 text: {', '.join(gone)}"[:1000])
+        fate = "Deleted" if binary else "Deleted, or no longer UTF-8 text"
+        notes.append(f"{fate}: {', '.join(gone)}"[:1000])
     return {"output": "\n".join(filter(None, notes)), "changes": changes}
 
 
-def _read(folder: Path) -> Files:
+def _read(folder: Path, binary: bool) -> AnyFiles:
     """The files that a script or an agent left. A link in the folder's place leads nowhere."""
-    files = {} if folder.is_symlink() else sandbox.read_files(folder)
+    read = sandbox.read_any_files if binary else sandbox.read_files
+    files = {} if folder.is_symlink() else read(folder)
     _check_size(files)
     return files
 
 
-def read_delivery(folder: Path, wanted: Sequence[str]) -> Files:
+def read_delivery(folder: Path, wanted: Sequence[str], binary: bool = False) -> AnyFiles:
     """The folder's files, less the hidden ones that an agent keeps for itself, such as `.git`, which are removed."""
     tops = {name.partition("/")[0] for name in wanted}
     for path in [] if folder.is_symlink() else list(folder.glob(".*")):
@@ -122,10 +132,10 @@ def read_delivery(folder: Path, wanted: Sequence[str]) -> Files:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink()
-    return _read(folder)
+    return _read(folder, binary)
 
 
-def check_files(files: Files) -> None:
+def check_files(files: AnyFiles) -> None:
     """Raises `InputError` unless a workspace can begin with these."""
     _check_size(files)
     for name in files:
@@ -134,12 +144,19 @@ def check_files(files: Files) -> None:
         _check_name(name, files)
 
 
-def _check_size(files: Files) -> None:
-    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_FILE_CHARS:
+def _check_size(files: AnyFiles) -> None:
+    if len(files) > MAX_FILES or sum(map(len, text_files(files).values())) > MAX_FILE_CHARS:
         raise InputError(f"the workspace is limited to {MAX_FILES:,} files and {MAX_FILE_CHARS:,} characters")
+    check_binary_size(files)
 
 
-def _check_name(name: str, files: Files) -> None:
+def check_binary_size(files: AnyFiles) -> None:
+    sizes = [len(data) for data in binary_files(files).values()]
+    if max(sizes, default=0) > MAX_BINARY_BYTES or sum(sizes) > MAX_WORKSPACE_BYTES:
+        raise InputError(f"binary files are limited to {MAX_BINARY_BYTES:,} bytes each, {MAX_WORKSPACE_BYTES:,} in all")
+
+
+def _check_name(name: str, files: AnyFiles) -> None:
     """Every file must be able to stand on a disk, for the next script."""
     parts = name.encode(errors="replace").split(b"/")
     too_long = len(parts) > MAX_DEPTH or max(map(len, parts)) > _LONGEST_PART or sum(map(len, parts)) > _LONGEST_NAME

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from docrelay import sandbox
 from docrelay.core.errors import InputError, unknown_name
+from docrelay.dataset.environment import Environment
 from docrelay.editors.chat import ChatEditor
 from docrelay.editors.command import CommandAgent, locate
 from docrelay.editors.controls import CONTROLS
@@ -50,6 +51,17 @@ def own_editor(name: str, options: RunOptions, services: Services, load: Callabl
     return load()
 
 
+def why_unsuited(editor: Editor, environment: Environment) -> str | None:
+    """What keeps this editor from this environment's files, if anything does."""
+    if not environment.is_binary or getattr(editor, "binary", False):
+        return None
+    if isinstance(editor, PythonEditor):
+        return "its files are not text; give the editor `binary = True` if it can take bytes"
+    if isinstance(editor, ChatEditor):
+        return f"its files are not text; as {_AGENTIC}MODEL, a chat model edits them with scripts"
+    return "its files are not text, and this editor can run no script"
+
+
 def client_of(editor: Editor) -> ChatClient | None:
     """The chat model behind an editor, if one is."""
     return editor.client if isinstance(editor, ChatEditor | ToolLoop) else None
@@ -64,11 +76,17 @@ def concurrency(editor: Editor, options: RunOptions) -> Concurrency:
     return Concurrency(most, lambda: max(client.limiter.capacity(), options.default_workers))
 
 
-def extra_prompt_digests(editor: Editor, domains: Mapping[str, str]) -> dict[str, str]:
-    """By sample_id, as `domains` is: the digest of a template that the editor's own settings do not cover."""
+def extra_prompt_digests(editor: Editor, environments: Mapping[str, Environment]) -> dict[str, str]:
+    """By sample_id, as `environments` is: the digest of a template that the editor's own settings do not cover."""
+    if isinstance(editor, ToolLoop | CommandAgent):
+        binary = [sample_id for sample_id, environment in environments.items() if environment.is_binary]
+        return dict.fromkeys(binary, editor.prompts.binary_digest)
     if not isinstance(editor, ChatEditor):
         return {}
-    digests = {sample_id: editor.prompts.extra_digest(domain) for sample_id, domain in domains.items()}
+    digests = {
+        sample_id: editor.prompts.extra_digest(environment.sample_type)
+        for sample_id, environment in environments.items()
+    }
     return {sample_id: digest for sample_id, digest in digests.items() if digest}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from docrelay.core.errors import InputError, ScorerFailure, Unscorable
 from docrelay.core.executor import Executor, run_locally
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, text_files
 from docrelay.core.limits import DEFAULT_SCORE_TIMEOUT
 from docrelay.dataset.environment import Environment, State
 from docrelay.dataset.registry import get_domain
@@ -38,7 +38,7 @@ class Grader:
         if obstacle := self._checked[case]:
             raise Unscorable(obstacle)
 
-    def compare(self, environment: Environment, files: Files) -> Evaluation:
+    def compare(self, environment: Environment, files: AnyFiles) -> Evaluation:
         return dict(self._ask(environment, methodcaller("compare", environment.compared(files))))
 
     def understood(self, environment: Environment) -> float:
@@ -47,7 +47,17 @@ class Grader:
     def formula_is_blind(self, environment: Environment) -> bool:
         return bool(self._ask(environment, attrgetter("scale.formula_is_blind")))
 
-    def evaluate(self, environment: Environment, files: Files, state_id: str, *, simulated: bool = False) -> Evaluation:
+    def overlap(self, environment: Environment, before: AnyFiles, after: AnyFiles) -> float | None:
+        """The share of records that two of its documents have in common. `None` if that cannot be told."""
+        try:
+            about = (environment.sample_type, before, after, environment.metadata)
+            return float(self._call(self.timeout, worker.overlap, *about))
+        except (InputError, ScorerFailure):
+            return None
+
+    def evaluate(
+        self, environment: Environment, files: AnyFiles, state_id: str, *, simulated: bool = False
+    ) -> Evaluation:
         at_start = state_id == environment.start.state_id
         evaluation = self.compare(environment, files) if at_start else {}
         examiner = self._examiner(environment, simulated)
@@ -72,6 +82,10 @@ class Grader:
 
     def _obstacle(self, environment: Environment, simulated: bool) -> str | None:
         try:
+            if environment.unreadable_seed_files:
+                get_domain(environment.sample_type)  # An unknown domain is the better explanation.
+                name = environment.unreadable_seed_files[0]
+                return f"{name} is not UTF-8 text, and {environment.sample_type} reads only that"
             self.compare(environment, environment.seed)
             for state in environment.states:
                 if state.domain and state.state_id in environment.targets:
@@ -96,11 +110,13 @@ class Grader:
         examiner = get_domain(environment.sample_type).examiner
         return None if examiner and examiner.needs_judge and simulated else examiner
 
-    def _exam(self, examiner: Examiner, environment: Environment, files: Files, state_id: str) -> tuple[Executor, Exam]:
+    def _exam(
+        self, examiner: Examiner, environment: Environment, files: AnyFiles, state_id: str
+    ) -> tuple[Executor, Exam]:
         """A judge stays here, with the budget and the kept answers. Tests go wherever the sandboxes are."""
         execute, judge = (run_locally, self.judge) if examiner.needs_judge else (self.execute, None)
         about = (environment.metadata, environment.contents_without_targets, judge, self.unsafe_no_sandbox)
-        return execute, Exam(environment.seed, files, state_id, *about)
+        return execute, Exam(text_files(environment.seed), text_files(files), state_id, *about)
 
 
 def without_grade(evaluation: Evaluation) -> Evaluation:

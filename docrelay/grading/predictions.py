@@ -9,10 +9,10 @@ from statistics import fmean
 
 from docrelay.core.errors import InputError, Outage, ScorerFailure, Unscorable, unknown_name
 from docrelay.core.fences import parse_reply
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, text_or_bytes
 from docrelay.core.jsonl import Json, decode, numbered_lines
 from docrelay.core.terminal import plain_table
-from docrelay.dataset.environment import Environment
+from docrelay.dataset.environment import Environment, to_bytes
 from docrelay.dataset.registry import category_of
 from docrelay.grading.grader import Grader
 
@@ -61,13 +61,21 @@ def score_prediction(prediction: object, environments: Mapping[str, Environment]
     return row | {"evaluation": evaluation, "seconds": time.perf_counter() - started}
 
 
-def _files(prediction: Json, environment: Environment) -> Files:
+def _files(prediction: Json, environment: Environment) -> AnyFiles:
     files, reply = prediction.get("files"), prediction.get("reply")
     if reply is None and isinstance(files, dict) and all(isinstance(text, str) for text in files.values()):
-        return files
+        return _decoded(files) if environment.is_binary else files
     if files is None and isinstance(reply, str):
         return parse_reply(reply, environment.start.names)
     raise InputError("give either `files` (name to text) or `reply` (fenced text)")
+
+
+def _decoded(files: dict[str, str]) -> AnyFiles:
+    """A binary file is spelled as in a dataset, after `base64:`."""
+    try:
+        return {name: text_or_bytes(to_bytes(name, text)) for name, text in files.items()}
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 class Tally:

@@ -12,7 +12,7 @@ from itertools import islice
 from math import floor
 from typing import NamedTuple
 
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.grading.progress_places import Places
 from docrelay.grading.progress_records import Content, LineReader, Reader, Reading, Tally, size
 from docrelay.scoring import Metadata, divide
@@ -43,8 +43,8 @@ class Progress:
 class EditSpec(NamedTuple):
     """All that defines an edit, as plain data for a worker process."""
 
-    source: Files
-    target: Files
+    source: AnyFiles
+    target: AnyFiles
     domain: str
     target_domain: str
     metadata: Metadata
@@ -56,13 +56,13 @@ class EditSpec(NamedTuple):
 
 
 def measure_progress(
-    source: Files,
-    target: Files,
-    reply: Files,
+    source: AnyFiles,
+    target: AnyFiles,
+    reply: AnyFiles,
     domain: str,
     target_domain: str | None = None,
     *,
-    given: Files | None = None,
+    given: AnyFiles | None = None,
     metadata: Metadata | None = None,
 ) -> Progress:
     """Judge a `reply` to the edit that turns `source` into `target`. `given` is its input, if that was damaged."""
@@ -74,8 +74,8 @@ class Edit:
 
     def __init__(
         self,
-        source: Files,
-        target: Files,
+        source: AnyFiles,
+        target: AnyFiles,
         domain: str,
         target_domain: str | None = None,
         metadata: Metadata | None = None,
@@ -104,7 +104,7 @@ class Edit:
         """How many changes we can see between the source and the target."""
         return self.measure({}).required
 
-    def measure(self, reply: Files, given: Files | None = None) -> Progress:
+    def measure(self, reply: AnyFiles, given: AnyFiles | None = None) -> Progress:
         start, reading = self._undamaged, self._reader.read(reply)
         if given is not None and given != self._source_files:
             start = _Input(self, self._reader.read(given))

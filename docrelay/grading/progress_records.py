@@ -9,7 +9,7 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from docrelay.core.errors import Unscorable
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.dataset.registry import get_domain
 from docrelay.scoring import Document, Domain, Metadata, Record
 from docrelay.scoring.records import SYNTAX, UNREAD
@@ -72,7 +72,7 @@ class Reader:
     """
 
     def __init__(
-        self, source: Files, target: Files, domain: str, target_domain: str, metadata: Metadata | None
+        self, source: AnyFiles, target: AnyFiles, domain: str, target_domain: str, metadata: Metadata | None
     ) -> None:
         self._source_only = source.keys() - target.keys()
         self._source_domain, self._target_domain = get_domain(domain), get_domain(target_domain)
@@ -84,12 +84,12 @@ class Reader:
         largest_first = sorted(target, key=lambda name: (-len(target[name]), name))
         self._references = {name: self._reference(name, target[name]) for name in largest_first}
 
-    def read(self, files: Files) -> Reading:
+    def read(self, files: AnyFiles) -> Reading:
         read = {name: self._read_file(name, files[name]) for name in sorted(files)}
         faults = sum(count for _, count in read.values())
         return Reading({name: records for name, (records, _) in read.items()}, faults)
 
-    def _read_file(self, name: str, text: str) -> tuple[list[Content], int]:
+    def _read_file(self, name: str, text: str | bytes) -> tuple[list[Content], int]:
         partner = self._partner(name)
         reference = self._references[partner] if partner else self._reference(name, text)
         if reference is None or not _can_read(reference.domain, text):
@@ -112,7 +112,7 @@ class Reader:
                 return other
         return None
 
-    def _reference(self, name: str, text: str) -> Reference | None:
+    def _reference(self, name: str, text: str | bytes) -> Reference | None:
         domain = self._domain(name)
         try:
             return Reference(domain, {name: text}, self._metadata) if _can_read(domain, text) else None
@@ -130,7 +130,7 @@ class Reader:
 
 
 class LineReader:
-    def read(self, files: Files) -> Reading:
+    def read(self, files: AnyFiles) -> Reading:
         return Reading({name: _lines(files[name]) for name in sorted(files)}, faults=0)
 
 

@@ -4,7 +4,7 @@ import logging
 from operator import attrgetter, methodcaller
 
 from docrelay.core.errors import InputError, ScorerFailure
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment, State
 from docrelay.grading.grader import Grader
@@ -13,7 +13,7 @@ from docrelay.grading.progress import Progress
 log = logging.getLogger(__name__)
 
 
-def target_keys(grader: Grader, environment: Environment, state: State, before: Files, after: Files) -> Json:
+def target_keys(grader: Grader, environment: Environment, state: State, before: AnyFiles, after: AnyFiles) -> Json:
     """There are none where `state` ships no files. If our scorer fails they are null, and rescoring mends them."""
     if state.state_id not in environment.targets:
         return {}

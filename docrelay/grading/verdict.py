@@ -1,7 +1,7 @@
 """From the files that came back to a row's status and evaluation. Running and rescoring share it."""
 
 from docrelay.core.errors import ScorerFailure, Unscorable
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.names import mismatch
 from docrelay.dataset.environment import Environment, State
@@ -9,14 +9,21 @@ from docrelay.grading.grader import Grader
 from docrelay.grading.shortcuts import edit_size, is_shortcut
 
 
-def shortcut_keys(environment: Environment, before: Files, after: Files) -> Json:
-    """The keys of a forward row that tell whether an edit was made."""
+def shortcut_keys(environment: Environment, before: AnyFiles, after: AnyFiles, grader: Grader | None = None) -> Json:
+    """The keys of a forward row that tell whether an edit was made.
+
+    A binary file has no lines, and merely saving it changes its bytes. So there the `grader` compares records.
+    """
     before, after = environment.compared(before), environment.compared(after)
-    return {"edit_size": edit_size(before, after), "shortcut": is_shortcut(before, after)}
+    shortcut = is_shortcut(before, after)
+    if not environment.is_binary:
+        return {"edit_size": edit_size(text_files(before), text_files(after)), "shortcut": shortcut}
+    overlap = grader.overlap(environment, before, after) if grader else None
+    return {"edit_size": None if overlap is None else round(1 - overlap, 4), "shortcut": shortcut or overlap == 1}
 
 
 def verdict(
-    grader: Grader, environment: Environment, state: State, files: Files, *, failed: bool, simulated: bool
+    grader: Grader, environment: Environment, state: State, files: AnyFiles, *, failed: bool, simulated: bool
 ) -> Json:
     """`status` and `evaluation`. An `error` in an evaluation always means a score of 0."""
     try:

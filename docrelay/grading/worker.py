@@ -5,9 +5,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Generic, TypeVar
 
+from docrelay.core.files import AnyFiles
 from docrelay.dataset.registry import get_domain
 from docrelay.grading.progress import Edit, EditSpec
-from docrelay.scoring import Files, Metadata
+from docrelay.scoring import Metadata
 from docrelay.scoring.reference import Reference
 
 # Above all the seeds of the public dataset, so that a full run parses each once.
@@ -25,7 +26,7 @@ class _Cache(Generic[Parsed]):
         self._entries: OrderedDict[str, tuple[Parsed, int]] = OrderedDict()
         self._characters, self._most_characters = 0, most_characters
 
-    def get(self, key: str, parse: Callable[[], Parsed], *documents: Files) -> Parsed:
+    def get(self, key: str, parse: Callable[[], Parsed], *documents: AnyFiles) -> Parsed:
         if key not in self._entries:
             size = sum(len(text) for files in documents for text in files.values())
             self._entries[key] = parse(), size
@@ -41,12 +42,20 @@ _seeds = _Cache[Reference](_MOST_CHARACTERS_KEPT)
 _edits = _Cache[Edit](_MOST_CHARACTERS_OF_EDITS)
 
 
-def ask(question: Callable[[Reference], object], digest: str, domain: str, seed: Files, metadata: Metadata) -> object:
+def ask(
+    question: Callable[[Reference], object], digest: str, domain: str, seed: AnyFiles, metadata: Metadata
+) -> object:
     return question(_seeds.get(digest, lambda: Reference(get_domain(domain), seed, metadata), seed))
 
 
 def ask_about_edit(question: Callable[[Edit], object], key: str, spec: EditSpec) -> object:
     return question(_edits.get(key, spec.analyse, spec.source, spec.target))
+
+
+def overlap(domain: str, before: AnyFiles, after: AnyFiles, metadata: Metadata) -> float:
+    """The share of records that two documents have in common."""
+    comparison = Reference(get_domain(domain), before, metadata).comparison(after)
+    return float(comparison.evaluation(max_damage=0, formula=False)["f1"])
 
 
 def load_solver() -> None:

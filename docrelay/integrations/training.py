@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files
+from docrelay.core.files import Files, text_files
 from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import EditPair, Environment
 from docrelay.editors.prompts import ChatPrompts
@@ -45,6 +45,8 @@ def fingerprint(text: str) -> str:
 
 def rows_of(environment: Environment, direction: str, prompts: ChatPrompts, *, distractors: bool) -> Iterator[Json]:
     """One for each edit that ships a target. A backward row starts from the target, and never from a reply."""
+    if environment.is_binary:  # A prompt and a completion are text.
+        return
     for edit in environment.edits:
         if edit.state.state_id not in environment.targets:
             continue
@@ -57,7 +59,7 @@ def rows_of(environment: Environment, direction: str, prompts: ChatPrompts, *, d
             instruction,
             names,
             domain=environment.sample_type,
-            current_length=sum(len(text.split()) for text in spec.source.values()),
+            current_length=sum(len(text.split()) for text in text_files(spec.source).values()),
         )
         yield {
             "prompt": [{"role": "user", "content": prompts.for_task(task)}],
@@ -83,4 +85,6 @@ def _bystanders(environment: Environment, spec: EditSpec, *, distractors: bool) 
     files = {name: text for name, text in environment.first_files.items() if name not in environment.seed}
     if distractors:
         files.update(environment.distractors)
-    return {name: text for name, text in files.items() if name not in spec.source and name not in spec.target}
+    return {
+        name: text for name, text in text_files(files).items() if name not in spec.source and name not in spec.target
+    }

@@ -1,22 +1,28 @@
 """Choosing steps for a judge, and keeping its verdicts with the results."""
 
 import hashlib
+import logging
 from collections import defaultdict
 
 from docrelay.core.disk import Appender
 from docrelay.core.errors import InputError, Outage, WriteFailure
 from docrelay.core.fences import write_files
+from docrelay.core.files import text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.stop import stoppable_pool
 from docrelay.core.templates import fill, load_template
 from docrelay.dataset.environment import Environment
+from docrelay.dataset.registry import is_binary
 from docrelay.engine.options import DatasetOptions
 from docrelay.engine.services import Services
 from docrelay.relay.options import AuditOptions
 from docrelay.results.audit_verdicts import VERDICTS, read_verdicts
+from docrelay.results.blobs import Blobs
 from docrelay.results.environments import find_environments
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.rows import StepRow
+
+log = logging.getLogger(__name__)
 
 
 def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions | None) -> tuple[list[Json], list[str]]:
@@ -43,7 +49,7 @@ def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions 
             row = rows[response_id]
             previous = rows[row.previous_id] if row.previous_id else None
             try:
-                answer = judge.ask(_question(row, previous, environments[row.sample_id]), _is_verdict)
+                answer = judge.ask(_question(row, previous, environments[row.sample_id], folder.blobs), _is_verdict)
             except Outage as cause:
                 return str(cause)
             verdict = {
@@ -71,26 +77,32 @@ def _sample(folder: ResultsFolder, seed: int, size: int) -> dict[str, str | None
     """Each chosen step's id, with that of the step before. Models that ran one plan get the same steps."""
     steps = defaultdict(list)
     seen: set[str | None] = {None}
+    binary_samples = set()
     for row in folder.steps():
         seen.add(row.response_id)
-        if row.status != "lost" and row.response_id and row.previous_id in seen:
+        if is_binary(row.domain):
+            binary_samples.add(row.sample_id)
+        elif row.status != "lost" and row.response_id and row.previous_id in seen:
             position = (seed, row.sample_id, row.repeat, row.target_state_id, row.number)
             draw = hashlib.sha256(repr(position).encode()).digest()
             steps[row.model].append((draw, row.response_id, row.previous_id))
+    for sample_id in sorted(binary_samples):
+        log.warning("Left out %s: the judge reads only text", sample_id)
     if not steps:
-        raise InputError(f"{folder.path} holds no step with a reply")
+        raise InputError(f"{folder.path} holds no step with a reply that a judge can read")
     return {step: before for model in steps for _, step, before in sorted(steps[model])[:size]}
 
 
-def _question(row: StepRow, previous: StepRow | None, environment: Environment) -> str:
+def _question(row: StepRow, previous: StepRow | None, environment: Environment, blobs: Blobs) -> str:
     edited = (row if row.forward or previous is None else previous).target_state_id
     edit = environment.edit_to(edited)
     if edit is None:
         raise InputError(f"{environment.sample_id} has no edit {edited!r}: is this the right dataset?")
+    before = previous.document(environment, blobs) if previous else environment.first_files
     values = {
         "EDITING_OPERATION": row.instruction or (edit.forward if row.forward else edit.backward),
-        "BEFORE": write_files(previous.document(environment) if previous else environment.first_files),
-        "AFTER": write_files(row.document(environment)),
+        "BEFORE": write_files(text_files(before)),
+        "AFTER": write_files(text_files(row.document(environment, blobs))),
     }
     # No text can hold its own hash, so none can close its frame and address the judge.
     mark = hashlib.sha256(ascii(values).encode()).hexdigest()[:24]

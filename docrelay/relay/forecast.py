@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from docrelay.core.fences import write_files
+from docrelay.core.files import as_shown
 from docrelay.core.templates import load_template
 from docrelay.core.terminal import plain_table
 from docrelay.core.tokens import token_counter
@@ -87,6 +88,8 @@ def forecast(run: RelayRun) -> Forecast:
         verdicts = [_Call(rubric + story.written, _VERDICT_TOKENS) for story in judged]
         estimates.append(_estimate(f"{run.options.judge_model} (judge)", run.services.judge.client.spec, verdicts))
     notes = f"So far: {run.services.budget.summary}.\n{_NOTES.format(method=counter.method)}"
+    if any(relay.environment.is_binary for relay in run.unfinished):
+        notes += "\nBinary files count as no tokens here: what is read of them cannot be known beforehand."
     return Forecast(estimates, run.left_out, notes)
 
 
@@ -95,8 +98,8 @@ def _calls(relay: Relay, prompts: ChatPrompts, count: Callable[[str], int], conv
     files = dict(environment.first_files)
     if relay.distractors:
         files.update(environment.distractors)
-    frame = count(prompts.for_task(Task(files, "", (), environment.sample_type)))
-    written = count(write_files(environment.seed))
+    frame = count(prompts.for_task(Task(as_shown(files), "", (), environment.sample_type)))
+    written = count(write_files(as_shown(environment.seed)))
     calls, history = [], 0
     for number in range(1, relay.length + 1):
         step = relay.step(number)

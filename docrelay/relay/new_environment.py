@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docrelay.core.errors import Outage
 from docrelay.core.fences import write_files
-from docrelay.core.files import Files
+from docrelay.core.files import Files, as_shown
 from docrelay.core.jsonl import Json
 from docrelay.core.templates import fill, load_template
 from docrelay.dataset.checks import TAGS
@@ -34,7 +34,7 @@ def with_drafted_edits(
     """If fewer pairs are usable than were asked for, the paid reply is kept in `reply_file`."""
     values = {
         "FORMAT": get_domain(environment.sample_type).title,
-        "INPUT_CONTEXT": write_files(environment.seed),
+        "INPUT_CONTEXT": write_files(as_shown(environment.seed)),
         "COUNT": count,
         "TAGS": ", ".join(TAGS),
     }

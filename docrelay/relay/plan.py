@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
 
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.dataset.environment import EditPair, Environment, State
 from docrelay.dataset.loading import Dataset, load_dataset
 from docrelay.dataset.selection import edit_names, select
@@ -54,7 +54,7 @@ class Relay:
     def random_seed(self, step: Step) -> int:
         return int(_draw(self.seed, self.environment.sample_id, self.repeat, self.trial, step.number)[:12], 16)
 
-    def shuffled(self, step: Step, files: Files) -> dict[str, str]:
+    def shuffled(self, step: Step, files: AnyFiles) -> dict[str, str | bytes]:
         seed = self.random_seed(step)
         return {name: files[name] for name in sorted(files, key=lambda name: _draw(seed, name))}
 

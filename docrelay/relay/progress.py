@@ -1,12 +1,13 @@
 """The rows of a folder as the runner needs them: how far each relay has come, and where its next row goes."""
 
+import shutil
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from docrelay.core.disk import Appender, cut_torn_tail
 from docrelay.core.errors import Outage
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.core.jsonl import Json
 from docrelay.core.stop import Stop
 from docrelay.relay.plan import Relay
@@ -69,7 +70,10 @@ class ResultsLog:
         for path in self._pending.iterdir():  # A kill can come between writing a row and clearing its journal.
             relay_id, _, step = path.stem.partition("-")
             if step.isdigit() and int(step) <= self._positions[relay_id].steps:
-                path.unlink()
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
 
     def close(self) -> None:
         """An abandoned step may outlive the folder's lock. Its reply stays in the journal, for the next run."""
@@ -95,13 +99,13 @@ class ResultsLog:
         with_rows = {(row.model, row.sample_id) for row in last_rows}
         return with_rows | {(relay.model, relay.environment.sample_id) for relay in relays if relay.id in waiting}
 
-    def files(self, relay: Relay) -> Files:
+    def files(self, relay: Relay) -> AnyFiles:
         """The next step's input."""
         position = self.position(relay)
         if position.last is None:
             return relay.environment.first_files
         state = relay.step(position.steps).target
-        return relay.environment.document_in(position.last.returned_files(state.names), state)
+        return relay.environment.document_in(position.last.returned_files(self.folder.blobs, state.names), state)
 
     def journal(self, relay: Relay, step: int) -> Journal:
         return Journal(self._pending / f"{relay.id}-{step}.jsonl", self._stop)

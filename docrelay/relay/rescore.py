@@ -18,7 +18,7 @@ from docrelay.results.rows import StepRow
 
 log = logging.getLogger(__name__)
 
-_CARRIED_OVER = ("journal", "audit")
+_CARRIED_OVER = ("journal/**/*.jsonl", "journal/**/*.blobs/*", "audit/**/*.jsonl", "blobs/*")
 
 
 def rescore(
@@ -41,7 +41,13 @@ def rescore(
         _carry_over(source, target)
         with Services(options, target) as services:
             rescorer = Rescorer(
-                environments, services.grader, manifest, versions, _is_rescorable, stopping=services.stopping
+                environments,
+                source.blobs,
+                services.grader,
+                manifest,
+                versions,
+                _is_rescorable,
+                stopping=services.stopping,
             )
             services.check_clients()
             drafts = {path: target.path / f"{path.name}.part" for path in source.row_files()}
@@ -67,10 +73,10 @@ def _is_rescorable(row: StepRow) -> bool:
 
 
 def _carry_over(source: ResultsFolder, target: ResultsFolder) -> None:
-    """The ledger, the judge's answers and waiting replies, so that the run can go on in the new folder."""
-    for name in _CARRIED_OVER:
-        for path in (source.path / name).rglob("*.jsonl"):
+    """The ledger, the judge's answers, waiting replies and blobs, so that the run can go on in the new folder."""
+    for pattern in _CARRIED_OVER:
+        for path in source.path.glob(pattern):
             copy = target.path / path.relative_to(source.path)
-            if not copy.exists():
+            if not copy.exists() or copy.stat().st_size < path.stat().st_size:  # A stopped rescoring can leave a part.
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)

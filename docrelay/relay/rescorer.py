@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from docrelay.core.errors import InputError, Outage, ScorerFailure, Unscorable
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.core.jsonl import Json
 from docrelay.core.stop import stoppable_pool
 from docrelay.dataset.environment import Environment
 from docrelay.grading.grader import Grader, without_grade
 from docrelay.grading.targets import lost_target_keys, target_keys
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
+from docrelay.results.blobs import Blobs
 from docrelay.results.manifest import Manifest
 from docrelay.results.published import read_row, rescored_keys
 from docrelay.results.rows import StepRow
@@ -35,6 +36,7 @@ class Rescorer:
     """
 
     environments: Mapping[str, Environment]
+    blobs: Blobs
     grader: Grader
     manifest: Manifest
     versions: Mapping[str, int]
@@ -49,7 +51,7 @@ class Rescorer:
 
     def rows(self, rows: Iterable[Json]) -> Iterator[Json]:
         """One for each, in order. A row that is not concerned comes back as it is."""
-        documents: dict[str, Files] = {}
+        documents: dict[str, AnyFiles] = {}
         trial_steps: dict[str, StepRow] = {}
         parsed = ((data, read_row(data)) for data in rows)
         with stoppable_pool(_AT_ONCE, self.stopping) as pool:
@@ -81,7 +83,7 @@ class Rescorer:
             return row.data
         return row.data | outcome_keys(forward, backward)
 
-    def _begin(self, row: StepRow, documents: dict[str, Files], pool: ThreadPoolExecutor) -> Future[Json] | None:
+    def _begin(self, row: StepRow, documents: dict[str, AnyFiles], pool: ThreadPoolExecutor) -> Future[Json] | None:
         """In file order, since a forward step is measured against the step before it."""
         if not self.wanted(row):
             return None
@@ -90,7 +92,7 @@ class Rescorer:
             return pool.submit(self._with_old_version, row, row.data)
         before = documents.pop(row.previous_id, None) if row.previous_id else environment.first_files
         try:
-            after = row.document(environment)
+            after = row.document(environment, self.blobs)
         except InputError:
             if not self.in_place:
                 raise
@@ -109,12 +111,14 @@ class Rescorer:
                 self._gradable[case] = False
         return self._gradable[case]
 
-    def _step(self, row: StepRow, environment: Environment, before: Files | None, after: Files, gradable: bool) -> Json:
+    def _step(
+        self, row: StepRow, environment: Environment, before: AnyFiles | None, after: AnyFiles, gradable: bool
+    ) -> Json:
         data = dict(row.data)
         if row.published_scores:
             data |= rescored_keys(row, row.target_state(environment).names)
         if row.forward and before is not None and row.status != "lost":
-            data |= shortcut_keys(environment, before, after)
+            data |= shortcut_keys(environment, before, after, self.grader)
             verified = target_keys(self.grader, environment, row.target_state(environment), before, after)
             if verified.get("edit_made") is not None or not self.in_place or not row.has_target:
                 data |= verified
@@ -133,7 +137,7 @@ class Rescorer:
             data["scorer_version"] = self.versions[row.domain]
         return data | scores
 
-    def _scores(self, row: StepRow, environment: Environment, after: Files, gradable: bool) -> Json | None:
+    def _scores(self, row: StepRow, environment: Environment, after: AnyFiles, gradable: bool) -> Json | None:
         """The new `status` and `evaluation`, or `None` where the tests or the judge are not to be had."""
         state = row.target_state(environment)
         try:
@@ -145,7 +149,7 @@ class Rescorer:
         except Outage as cause:
             return {"status": "scorer_error", "evaluation": {"scorer_error": str(cause)}}
 
-    def _parsed_again(self, row: StepRow, environment: Environment, after: Files) -> Json:
+    def _parsed_again(self, row: StepRow, environment: Environment, after: AnyFiles) -> Json:
         """The old grade, with today's fidelity and damage."""
         if row.forward or "score" not in row.evaluation:
             return {"evaluation": row.evaluation}

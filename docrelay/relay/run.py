@@ -17,7 +17,7 @@ from docrelay.dataset.loading import HUB
 from docrelay.dataset.registry import get_domain
 from docrelay.editors.protocol import Editor
 from docrelay.editors.target_controls import with_targets
-from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests
+from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests, why_unsuited
 from docrelay.engine.episode import Progress
 from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Runner
@@ -100,6 +100,7 @@ class RelayRun:
         return [relay for relay in self.relays if self.log.steps_left(relay)]
 
     def prepare(self) -> None:
+        self._leave_out_unsuited()
         self._manifest()  # An incomparable run is refused before any seed is parsed.
         stored = Manifest.load(self.folder)
         outdated = outdated_domains(self.log, stored) if stored else []
@@ -135,6 +136,22 @@ class RelayRun:
         else:
             log.info("All %d relays are done already.", len(self.relays))
         return runner
+
+    def _leave_out_unsuited(self) -> None:
+        """An editor that is written for text is never handed bytes."""
+        suited = []
+        unsuited: dict[tuple[str, str], list[str]] = {}
+        for relay in self.relays:
+            cause = why_unsuited(self.editors[relay.model], relay.environment)
+            if cause is None:
+                suited.append(relay)
+            else:
+                unsuited.setdefault((relay.environment.sample_id, cause), []).append(relay.model)
+        for (sample_id, cause), models in unsuited.items():
+            reason = f"for {', '.join(dict.fromkeys(models))}, {cause}"
+            earlier = self.left_out.get(sample_id)
+            self.left_out[sample_id] = f"{earlier}; {reason}" if earlier else reason
+        self.relays = suited
 
     def _leave_out_unscorable(self) -> None:
         """Nothing is paid for that cannot be counted."""
@@ -183,7 +200,9 @@ class RelayRun:
             rules=self.rules,
             judge=judge.client.settings if judge else None,
             models={name: editor.settings for name, editor in self.editors.items()},
-            prompt_templates={name: extra_prompt_digests(editor, domains) for name, editor in self.editors.items()},
+            prompt_templates={
+                name: extra_prompt_digests(editor, environments) for name, editor in self.editors.items()
+            },
             environments={sample: environment.digest for sample, environment in environments.items()},
             plan=_round_trips_asked(self.relays),
             datasets=[{"source": source if source == HUB else Path(source).name, "sha256": self.dataset.sha256}],

@@ -71,7 +71,7 @@ def rescore_in_place(
     environments = _environments_as_run(folder, manifest, samples, dataset)
     options, judge = services.options, _kept_judge(folder, manifest, services)
     with closing(Grader(options.score_timeout, options.unsafe_no_sandbox, judge, services.execute)) as grader:
-        rescorer = Rescorer(environments, grader, manifest, versions, wanted=is_outdated, in_place=True)
+        rescorer = Rescorer(environments, folder.blobs, grader, manifest, versions, wanted=is_outdated, in_place=True)
         for path in folder.row_files():
             _rescore_file(folder, path, rescorer)
     rows.reload()

@@ -6,14 +6,15 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from docrelay.core.errors import ContextOverflow, ScorerFailure
+from docrelay.core.errors import ContextOverflow, InputError, ScorerFailure
 from docrelay.core.fences import write_files
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, as_shown, text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
 from docrelay.core.names import mismatch
 from docrelay.core.templates import fill, load_template
 from docrelay.editors.protocol import Editor, EditResult, Retry, Task
+from docrelay.editors.workspace import check_binary_size
 from docrelay.grading.grader import Grader
 from docrelay.grading.targets import lost_target_keys, target_keys
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
@@ -61,20 +62,21 @@ class Stepper:
         journal.discard()
         return row
 
-    def _task(self, relay: Relay, step: Step, files: Files) -> Task:
+    def _task(self, relay: Relay, step: Step, files: AnyFiles) -> Task:
         target_length = relay.environment.metadata.get("target_length")
         return Task(
             relay.shuffled(step, {**_shown_distractors(relay), **files}),
             step.instruction,
             step.target.names,
             domain=relay.environment.sample_type,
-            current_length=sum(len(text.split()) for text in files.values()),
+            current_length=sum(len(text.split()) for text in text_files(files).values()),
             target_length=target_length if isinstance(target_length, int) else None,
             random_seed=relay.random_seed(step),
             history=tuple(self.log.position(relay).history),
+            binary=relay.environment.is_binary,
         )
 
-    def _tries(self, relay: Relay, step: Step, files: Files, editor: Editor, journal: Journal) -> list[_Try]:
+    def _tries(self, relay: Relay, step: Step, files: AnyFiles, editor: Editor, journal: Journal) -> list[_Try]:
         task = self._task(relay, step, files)
         tries = [_journaled_edit(editor, task, journal, "try 1")]
         while len(tries) <= self.rules.repair:
@@ -102,11 +104,11 @@ class Stepper:
         values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
         return fill(load_template("repair"), values) if problems else None
 
-    def _edited(self, relay: Relay, step: Step, before: Files, tries: list[_Try], simulated: bool) -> Json:
+    def _edited(self, relay: Relay, step: Step, before: AnyFiles, tries: list[_Try], simulated: bool) -> Json:
         environment, results = relay.environment, [result for result, _ in tries]
         last = results[-1]
         after = environment.document_in(last.files, step.target)
-        reply = write_files(last.files) if last.reply is None else last.reply
+        reply = write_files(as_shown(last.files)) if last.reply is None else last.reply
         row = {
             "raw_llm_response": reply,
             "reasoning_content": last.reasoning,
@@ -115,7 +117,7 @@ class Stepper:
             "llm_latency": sum(seconds for _, seconds in tries),
             "num_retries": sum(result.requests for result in results),
             **asdict(sum((result.usage for result in results), Usage())),
-            **(shortcut_keys(environment, before, after) if step.forward else {}),
+            **(shortcut_keys(environment, before, after, self.grader) if step.forward else {}),
             **target_keys(self.grader, environment, step.target, before, after),
             **verdict(self.grader, environment, step.target, after, failed=bool(last.failure), simulated=simulated),
         }
@@ -127,7 +129,7 @@ class Stepper:
             # One question and its answer are in the row already.
             "trajectory": messages if len(messages) > 2 or self.rules.conversation == "continuous" else None,
         }
-        row |= file_keys(reply, last.files, step.target.names)
+        row |= file_keys(reply, last.files, step.target.names, self.log.folder.blobs)
         return last.row_keys | row | {key: value for key, value in sometimes.items() if value}
 
     def _lost(self, relay: Relay, step: Step, cause: str) -> Json:
@@ -169,14 +171,18 @@ def _journaled_edit(editor: Editor, task: Task, journal: Journal, name: str) -> 
 
 
 def _within_limits(result: EditResult) -> EditResult:
-    sizes = [len(name) + len(text) + 20 for name, text in result.files.items()]
+    try:
+        check_binary_size(result.files)
+    except InputError as error:
+        return replace(result, files={}, failure=f"too large: {error}")
+    sizes = [len(name) + (len(text) if isinstance(text, str) else 0) + 20 for name, text in result.files.items()]
     if len(sizes) <= MAX_FILES and sum(sizes) <= MAX_FILE_CHARS:
         return replace(result, reply=result.reply and result.reply[:MAX_REPLY_CHARS])
     failure = f"over the limit of {MAX_FILES:,} files or {MAX_FILE_CHARS:,} characters"
     return replace(result, files={}, reply=(result.reply or "")[:MAX_REPLY_CHARS], failure=failure)
 
 
-def _shown_distractors(relay: Relay) -> Files:
+def _shown_distractors(relay: Relay) -> AnyFiles:
     return relay.environment.distractors if relay.distractors else {}
 
 
@@ -186,5 +192,5 @@ def _harmed_distractors(relay: Relay, step: Step, result: EditResult) -> list[st
     return [name for name, text in shown.items() if left.get(name) != text]
 
 
-def _size(files: Files) -> int:
+def _size(files: AnyFiles) -> int:
     return sum(map(len, files.values()))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from docrelay.core.errors import Unscorable
+from docrelay.core.files import as_bytes, text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.names import mismatch
 from docrelay.core.tokens import TokenCounter
@@ -21,9 +22,11 @@ _LOSSY_TRIES = 3
 
 def validate(environment: Environment, grader: Grader, counter: TokenCounter) -> tuple[str, list[Finding]]:
     """A line about the environment, and all that is wrong with it."""
-    tokens = sum(map(counter.count, environment.seed.values()))
-    size = f"about {tokens:,}" if counter.estimated else f"{tokens:,}"
-    headline = f"{environment.sample_id}: {size} tokens, {len(environment.edits)} edits"
+    tokens = sum(map(counter.count, text_files(environment.seed).values()))
+    size = f"about {tokens:,} tokens" if counter.estimated else f"{tokens:,} tokens"
+    if environment.is_binary:
+        size = f"{sum(len(as_bytes(content)) for content in environment.seed.values()):,} bytes"
+    headline = f"{environment.sample_id}: {size}, {len(environment.edits)} edits"
     findings = list(read_through(environment, tokens))
     try:
         grader.check(environment, simulated=True)
@@ -82,7 +85,8 @@ def _round_trip(control: str, environment: Environment, edit: EditPair, grader: 
     """The evaluation after a control's round trip, with `shortcut`."""
     states = [environment.first_files]
     for state, instruction in ((edit.state, edit.forward), (environment.start, edit.backward)):
-        task = Task({**environment.distractors, **states[-1]}, instruction, state.names, random_seed=seed)
+        files = {**environment.distractors, **states[-1]}
+        task = Task(files, instruction, state.names, random_seed=seed, binary=environment.is_binary)
         states.append(environment.document_in(CONTROLS[f"control-{control}"].edit(task).files, state))
     judged = verdict(grader, environment, environment.start, states[2], failed=False, simulated=True)
     return dict(judged["evaluation"]) | shortcut_keys(environment, states[0], states[1])

@@ -12,6 +12,7 @@ from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json, decode_object, encode_line
 from docrelay.dataset.environment import Environment
 from docrelay.results import FORMAT_VERSION
+from docrelay.results.blobs import Blobs
 from docrelay.results.published import Row, read_row
 from docrelay.results.rows import StepRow
 
@@ -31,6 +32,11 @@ class ResultsFolder:
     def journal(self) -> Path:
         """Spending, a judge's answers, and replies that have no row yet."""
         return self.path / "journal"
+
+    @property
+    def blobs(self) -> Blobs:
+        """The binary files that rows name."""
+        return Blobs(self.path / "blobs")
 
     @property
     def ledger(self) -> Path:

@@ -5,9 +5,10 @@ from typing import Any, Self
 
 from docrelay.core.errors import InputError
 from docrelay.core.fences import parse_reply
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, text_files
 from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment, State
+from docrelay.results.blobs import Blobs
 
 STATUSES = ("ok", "model_error", "lost", "scorer_error")
 TOKENS = ("prompt_tokens", "completion_tokens", "reasoning_tokens", "total_tokens")
@@ -193,11 +194,11 @@ class StepRow:
         """A count of tokens, `llm_latency`, `edit_size`, `progress`, `target_fidelity` or `repairs`."""
         return finite(self.data.get(key))
 
-    def returned_files(self, expected_names: tuple[str, ...] = ()) -> Files:
+    def returned_files(self, blobs: Blobs, expected_names: tuple[str, ...] = ()) -> AnyFiles:
         """All that the editor gave back. The counterpart of `file_keys`."""
         files = self.data.get("files")
         if isinstance(files, dict):
-            return {name: text for name, text in files.items() if isinstance(text, str)}
+            return {**text_files(files), **blobs.get_files(as_object(self.data.get("blobs")))}
         return parse_reply(self.reply, expected_names)
 
     def target_state(self, environment: Environment) -> State:
@@ -206,10 +207,10 @@ class StepRow:
             raise InputError(f"{self.sample_id} has no state {self.target_state_id!r}: is this the right dataset?")
         return state
 
-    def document(self, environment: Environment) -> Files:
+    def document(self, environment: Environment, blobs: Blobs) -> AnyFiles:
         """The document after this step, which is the next one's input."""
         state = self.target_state(environment)
-        return environment.document_in(self.returned_files(state.names), state)
+        return environment.document_in(self.returned_files(blobs, state.names), state)
 
     def drop_transcript(self) -> None:
         """Free the memory of what the next step does not need. The row is then not fit to be written."""
@@ -230,6 +231,7 @@ class StepRow:
 _TEXT_KEYS = (
     "raw_llm_response",
     "files",
+    "blobs",
     "edit_prompt",
     "state_chain",
     "rid_chain",
@@ -238,8 +240,14 @@ _TEXT_KEYS = (
 )
 
 
-def file_keys(reply: str, files: Files, expected_names: tuple[str, ...]) -> Json:
-    """The keys that hold a step's files beside its reply: none, where the reply reads back as them."""
+def file_keys(reply: str, files: AnyFiles, expected_names: tuple[str, ...], blobs: Blobs) -> Json:
+    """The keys that hold a step's files beside its reply: none, where the reply reads back as them.
+
+    Binary files are put in `blobs`, and the row has their hashes.
+    """
+    digests = blobs.put_files(files)
+    if digests:
+        return {"files": text_files(files), "blobs": digests}
     return {} if parse_reply(reply, expected_names) == files else {"files": files}
 
 

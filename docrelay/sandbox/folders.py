@@ -11,7 +11,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from docrelay.core.errors import InputError
-from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES, MAX_ROW_BYTES
+from docrelay.core.files import text_or_bytes
+from docrelay.core.limits import (
+    MAX_BINARY_BYTES,
+    MAX_DEPTH,
+    MAX_FILE_CHARS,
+    MAX_FILES,
+    MAX_ROW_BYTES,
+    MAX_WORKSPACE_BYTES,
+)
 from docrelay.core.names import stays_inside
 
 _LONGEST_CHARACTER = 4
@@ -39,8 +47,9 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     for name, content in files.items():
         if not stays_inside(name) or len(Path(name).parts) > MAX_DEPTH:
             raise InputError(f"the path {name[:200]!r} leaves its folder or is nested too deep")
-        if len(content) > MAX_FILE_CHARS:
-            raise InputError(f"{name} is over the limit of {MAX_FILE_CHARS:,} characters")
+        limit, unit = (MAX_FILE_CHARS, "characters") if isinstance(content, str) else (MAX_BINARY_BYTES, "bytes")
+        if len(content) > limit:
+            raise InputError(f"{name} is over the limit of {limit:,} {unit}")
         try:
             _write(folder, name, content.encode(errors="replace") if isinstance(content, str) else content)
         except UnicodeError:
@@ -72,6 +81,27 @@ def read_files(folder: Path) -> dict[str, str]:
             files[name] = text
             if (size := size + len(text)) > MAX_ROW_BYTES:
                 raise InputError(f"the files are over the limit of {MAX_ROW_BYTES:,} characters in all")
+    return dict(sorted(files.items()))
+
+
+def read_any_files(folder: Path) -> dict[str, str | bytes]:
+    """Every regular file, as text or as bytes, by its relative name. Raises `InputError` past a limit."""
+    files: dict[str, str | bytes] = {}
+    size = 0
+    for path in _walk(folder):
+        name = path.relative_to(folder).as_posix()
+        if not name.isprintable() or not stays_inside(name) or path.parent.name == "__pycache__":
+            continue
+        with suppress(OSError):
+            found = path.lstat()
+            if not stat.S_ISREG(found.st_mode):
+                continue
+            size += found.st_size
+            if found.st_size > MAX_BINARY_BYTES:
+                raise InputError(f"{name} is over the limit of {MAX_BINARY_BYTES:,} bytes")
+            if size > MAX_WORKSPACE_BYTES:
+                raise InputError(f"the files are over the limit of {MAX_WORKSPACE_BYTES:,} bytes in all")
+            files[name] = text_or_bytes(path.read_bytes())
     return dict(sorted(files.items()))
 
 

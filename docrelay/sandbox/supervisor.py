@@ -8,7 +8,7 @@ import _thread
 import os
 import sys
 
-_LIMITS = {"RLIMIT_AS": 4 << 30, "RLIMIT_FSIZE": 64 << 20, "RLIMIT_CORE": 0}
+_LIMITS = {"RLIMIT_AS": 4 << 30, "RLIMIT_FSIZE": 256 << 20, "RLIMIT_CORE": 0}
 _SIGKILL = 9
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 126

@@ -24,7 +24,7 @@ def test_the_loop_runs_on_a_dict_of_files(serve):
     ("files", "options", "message"),
     [
         ({"a.txt": "x"}, {}, "unsafe_no_sandbox"),
-        ({"a.txt": b"x"}, {}, "file names to text"),
+        ({"a.txt": 1}, {}, "file names to text"),
         ({"../a.txt": "x"}, {}, "not a path inside"),
         ({"a.txt": "x"}, {"agent_max_turn": 3}, "agent_max_turns"),
         ({"a.txt": "x"}, {"agent_max_turns": 0}, "agent_max_turns"),

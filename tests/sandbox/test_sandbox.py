@@ -150,7 +150,7 @@ def test_a_read_only_file_is_kept_or_reported(kind, folder):
 
 
 def test_memory_files_and_output_are_bounded(kind, folder):
-    assert attempt(folder, "bytes(5 << 30)", "open('big', 'w').truncate(65 << 20)") == ["stopped"] * 2
+    assert attempt(folder, "bytes(5 << 30)", "open('big', 'w').truncate(257 << 20)") == ["stopped"] * 2
     output = run(folder, "print('first', 'x' * 100_000, 'last')", max_output=100).output
     assert (output[:5], output[-5:]) == ("first", "last\n")
     assert len(output) <= 100

@@ -57,6 +57,8 @@ def _obstacle(environment: Environment, grader: Grader) -> str | None:
         examiner = get_domain(environment.sample_type).examiner
         if examiner and examiner.needs_judge:
             return "a judge scores it, and a task's verifier calls no model"
+        if environment.is_binary:
+            return "its files are not text, and a task's images have no libraries for them"
         if entry_points(group="docrelay.domains", name=environment.sample_type):
             return "its domain comes from another package, which a task's verifier does not have"
         grader.check(environment)

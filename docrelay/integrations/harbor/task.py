@@ -5,7 +5,7 @@ import re
 import sys
 
 from docrelay import __version__
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, as_bytes
 from docrelay.editors.controls import CONTROLS
 from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import Task
@@ -63,7 +63,7 @@ def task_name(relay: Relay) -> str:
 def task_files(relay: Relay, prompts: AgentPrompts, seconds: float, *, open_network: bool = False) -> dict[str, bytes]:
     steps = [relay.step(number) for number in range(1, relay.length + 1)]
     targets = [step.target.state_id for step in steps]
-    files = {
+    files: dict[str, str | bytes] = {
         "task.toml": _settings(relay, seconds, open_network) + "".join(map(_step_settings, steps)),
         "environment/Dockerfile": _AGENT_IMAGE,
         "tests/Dockerfile": _VERIFIER_IMAGE,
@@ -73,7 +73,7 @@ def task_files(relay: Relay, prompts: AgentPrompts, seconds: float, *, open_netw
     }
     for step in steps:
         files |= _under(f"steps/{_name(step)}", _step_files(relay, step, prompts))
-    encoded = {path: text.encode(errors="replace") for path, text in files.items()}
+    encoded = {path: as_bytes(content) for path, content in files.items()}
     return encoded | {"tests/docrelay.zip": source_archive()}
 
 
@@ -102,7 +102,7 @@ def _step_settings(step: Step) -> str:
     return f'\n[[steps]]\nname = "{_name(step)}"\n{gate}verifier.env.{STEP_VARIABLE} = "{step.number}"\n'
 
 
-def _step_files(relay: Relay, step: Step, prompts: AgentPrompts) -> dict[str, str]:
+def _step_files(relay: Relay, step: Step, prompts: AgentPrompts) -> AnyFiles:
     environment = relay.environment
     length = environment.metadata.get("target_length")
     task = Task(
@@ -134,5 +134,5 @@ def _name(step: Step) -> str:
     return f"edit-{step.number:02}"
 
 
-def _under(folder: str, files: Files) -> dict[str, str]:
+def _under(folder: str, files: AnyFiles) -> AnyFiles:
     return {f"{folder}/{name}": text for name, text in files.items()}

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles
 from docrelay.dataset.environment import Environment, State
 from docrelay.editors.workspace import read_delivery
 from docrelay.grading.grader import Grader
@@ -45,7 +45,7 @@ def verify(root: Path, step: int) -> int:
     return 0
 
 
-def _document(folder: Path, environment: Environment, state: State) -> Files:
+def _document(folder: Path, environment: Environment, state: State) -> AnyFiles:
     try:
         return environment.document_in(read_delivery(folder, state.names), state)
     except InputError as error:  # Past the limits of size, as in a relay, nothing came back.

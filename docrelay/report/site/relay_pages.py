@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files
+from docrelay.core.files import AnyFiles, as_shown
 from docrelay.core.jsonl import Json
 from docrelay.dataset.environment import Environment, State
 from docrelay.report.analysis import RECORD_SHARES, Analysis, outcome
@@ -15,6 +15,7 @@ from docrelay.report.runs import RecordedRelay, Run
 from docrelay.report.site.line_index import LineIndex, Lines, differences, packed, packed_files
 from docrelay.results import published
 from docrelay.results.audit_verdicts import read_verdicts
+from docrelay.results.blobs import Blobs
 from docrelay.results.rows import StepRow, as_object, as_objects, finite
 from docrelay.scoring.damage import KINDS
 from docrelay.scoring.reference import MAX_DAMAGE
@@ -58,20 +59,24 @@ def relay_pages(analysis: Analysis) -> Iterator[Page]:
             if len(held[key]) == len(relay.steps):
                 del waiting[key]
                 environment = analysis.environment(run, relay.sample_id)
-                yield Page(address(run, relay), _page(relay, held.pop(key), environment, judged))
+                yield Page(address(run, relay), _page(relay, held.pop(key), environment, judged, folder.blobs))
 
 
 def _page(
-    relay: RecordedRelay, rows: dict[int, StepRow], environment: Environment | None, judged: dict[str, dict[str, Json]]
+    relay: RecordedRelay,
+    rows: dict[int, StepRow],
+    environment: Environment | None,
+    judged: dict[str, dict[str, Json]],
+    blobs: Blobs,
 ) -> Json:
     texts = LineIndex()
     # Damage stays from one round trip to the next, so each entry is kept once too.
     harms: dict[Harm, int] = {}
-    documents: dict[int, dict[str, Lines]] = {0: texts.add_files(environment.seed)} if environment else {}
+    documents: dict[int, dict[str, Lines]] = {0: texts.add_files(as_shown(environment.seed))} if environment else {}
     steps = []
     for k, row in sorted(rows.items()):
         state = environment.state(row.target_state_id) if environment else None
-        documents[k] = texts.add_files(_document(row, environment, state))
+        documents[k] = texts.add_files(as_shown(_document(row, environment, state, blobs)))
         # A forward step is set against its input, and a backward one against where its round trip began.
         earlier = row.forward_number - 1
         bases = (earlier, 0) if row.forward else (0, earlier)
@@ -114,9 +119,11 @@ def _credit(environment: Environment) -> list[str]:
     return [str(value) for value in values if value]
 
 
-def _document(row: StepRow, environment: Environment | None, state: State | None) -> Files:
+def _document(row: StepRow, environment: Environment | None, state: State | None, blobs: Blobs) -> AnyFiles:
     try:
-        return environment.compared(row.document(environment)) if environment and state else row.returned_files()
+        if environment and state:
+            return environment.compared(row.document(environment, blobs))
+        return row.returned_files(blobs)
     except InputError:
         return {}
 
