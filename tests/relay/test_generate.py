@@ -1,5 +1,9 @@
+import csv
+import hashlib
+import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -12,7 +16,7 @@ from docrelay.dataset.environment import Environment
 from docrelay.dataset.registry import get_domain
 from docrelay.grading.progress import Edit
 from docrelay.grading.shortcuts import is_shortcut
-from docrelay.relay.generate.tasks import DOMAINS, generate_row
+from docrelay.relay.generate.tasks import DOMAINS, VERSION, generate_row
 from docrelay.scoring.records import SYNTAX
 from docrelay.scoring.reference import Reference
 from tests.support import ROOT
@@ -26,18 +30,54 @@ def task(domain, number=1, tokens=1000, seed=1):
     return Environment.from_row(generate_row(domain, seed, number, tokens))
 
 
+def both_ways(environment):
+    seed, domain = environment.seed, environment.sample_type
+    for pair in environment.edits:
+        name, target, other = pair.state.state_id, environment.target_files(pair.state), pair.state.domain or domain
+        yield f"to {name}", seed, target, (domain, other)
+        yield f"from {name}", target, seed, (other, domain)
+
+
 @each_domain
 @pytest.mark.parametrize("number", NUMBERS)
 def test_the_target_is_full_progress_and_doing_nothing_is_none(domain, number):
-    environment = task(domain, number)
-    for pair in environment.edits:
-        seed, target, other = environment.seed, environment.target_files(pair.state), pair.state.domain or domain
-        assert not is_shortcut(seed, target), pair.state.state_id
-        for before, after, domains in ((seed, target, (domain, other)), (target, seed, (other, domain))):
-            edit = Edit(before, after, *domains)
-            done = edit.measure(after)
-            assert (done.progress, done.fidelity, done.damage) == (1, 1, 0), pair.state.state_id
-            assert edit.measure(before).progress == 0, pair.state.state_id
+    for name, before, after, domains in both_ways(task(domain, number)):
+        edit = Edit(before, after, *domains)
+        done = edit.measure(after)
+        assert (done.progress, done.fidelity, done.damage) == (1, 1, 0), name
+        assert edit.measure(before).progress == 0, name
+        assert name.startswith("from") or not is_shortcut(before, after), name
+
+
+def in_another_layout(name, text):
+    extension = name.rpartition(".")[2]
+    if extension in ("json", "geojson"):
+        return json.dumps(json.loads(text), sort_keys=True)
+    if extension == "csv":
+        stream = io.StringIO()
+        csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(csv.reader(io.StringIO(text)))
+        return stream.getvalue()
+    pattern, replacement = {
+        "adi": (r"(<BAND:3>\w+ )(.*)<EOR>", r"\2\n\1<eor>"),
+        "ics": (r"\n ", ""),
+        "ledger": (r"   +", "  "),
+        "md": (r"(?<=[\w,.])\n(?=\w)", " "),
+        "po": (r'msgstr "(?!")', 'msgstr ""\n"'),
+        "sql": (r"\n    ", " "),
+        "srt": (r"(?m)^\d+$", "7"),
+        "xspf": (r">\s+<", "><"),
+        "zone": (r"  +", "\t"),
+    }[extension]
+    return re.sub(pattern, replacement, text).replace("\n", "\r\n")
+
+
+@each_domain
+@pytest.mark.parametrize("number", NUMBERS)
+def test_a_right_answer_in_another_layout_is_full_progress(domain, number):
+    for name, before, after, domains in both_ways(task(domain, number)):
+        reply = {file: in_another_layout(file, text) for file, text in after.items()}
+        done = Edit(before, after, *domains).measure(reply)
+        assert (done.progress, done.damage) == (1, 0), name
 
 
 @each_domain
@@ -90,6 +130,12 @@ def test_another_process_and_hash_seed_give_the_same_bytes(tmp_path):
     settings = os.environ | {"PYTHONHASHSEED": "123", "TZ": "Asia/Tokyo", "LC_ALL": "C"}
     subprocess.run([sys.executable, "-m", "docrelay", "generate", *flags], cwd=ROOT, env=settings, check=True)
     assert (tmp_path / "theirs.jsonl").read_bytes() == ours.read_bytes()
+
+
+def test_the_bytes_are_those_of_this_version(tmp_path):
+    """After a deliberate change, put the new digest here, and raise VERSION if the old one was released."""
+    data = docrelay.generate(2 * len(DOMAINS), 1, tmp_path / "tasks.jsonl", tokens=1000).read_bytes()
+    assert (VERSION, hashlib.sha256(data).hexdigest()[:16]) == (1, "72470d9fc1fa059d")
 
 
 def test_a_task_depends_on_the_seed_but_not_on_the_count_or_the_other_domains(tmp_path):

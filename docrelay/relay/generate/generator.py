@@ -39,8 +39,8 @@ class Generator(ABC, Generic[R]):
     # What the records are called, and their order in the seed, as it reads after "sorted".
     noun: ClassVar[str]
     order: ClassVar[str]
-    # What each part of a split document repeats, as it reads after "gets".
-    frame: ClassVar[str]
+    # What each part of a split document repeats, if anything.
+    frame: ClassVar[str] = ""
 
     title: str
     file: str
@@ -102,9 +102,9 @@ class Generator(ABC, Generic[R]):
         /,
         **values: object,
     ) -> Edit:
-        """An edit that gives these records or files. Its templates may also use file, noun, order and frame."""
+        """An edit that gives these records or files. Its templates may also use file, noun and order."""
         files = result if isinstance(result, Mapping) else {self.file: self.write(result)}
-        values = {"file": self.file, "noun": self.noun, "order": self.order, "frame": self.frame, **values}
+        values = {"file": self.file, "noun": self.noun, "order": self.order, **values}
         there, back = (self._instruction(template, values) for template in (forward, backward))
         return Edit(name, tags, files, there, back)
 
@@ -125,9 +125,11 @@ class Generator(ABC, Generic[R]):
         example = next(iter(groups))
         naming = self.draw.text(wording.NAMING, pattern=pattern, example=example, name=next(iter(files)))
         tags = ["split_and_merge", "classification", "sorting"]
-        edit = self.edit(
-            f"split_by_{name}", tags, files, wording.SPLIT, wording.MERGE, by=by, naming=naming, pattern=pattern
-        )
+        each, once = "", ""
+        if self.frame:
+            each, once = (self.draw.text(words, frame=self.frame) for words in (wording.IN_EACH, wording.ONLY_ONCE))
+        values = {"by": by, "naming": naming, "pattern": pattern, "each": each, "once": once}
+        edit = self.edit(f"split_by_{name}", tags, files, wording.SPLIT, wording.MERGE, **values)
         return replace(edit, wildcard=pattern)
 
     def rename(self, name: str, old: str, new: str, what: str, where: str) -> Edit:

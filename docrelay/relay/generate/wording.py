@@ -31,20 +31,20 @@ NAMING = (
     "File names follow {pattern}, in lower case and with underscores for spaces: {example} goes in {name}.",
 )
 SPLIT = (
-    "[Split|Divide|Break up] {file} into one file for each {by}. {naming} Each file gets {frame}, and keeps its {noun} "
-    "in their present order.",
-    "In place of {file}, I [need|want] a separate file for each {by}. {naming} Every one gets {frame}, and the {noun} "
-    "in it stay in the order that they have now.",
-    "[Share out|Distribute] the {noun} of {file} over new files, one for each {by}, without reordering them. {naming} "
-    "Each gets {frame}. {file} itself is no longer needed.",
+    "[Split|Divide|Break up] {file} into one file for each {by}, and keep the {noun} in their present order. "
+    "{naming}{each}",
+    "In place of {file}, I [need|want] a separate file for each {by}. {naming} The {noun} stay in the order that they "
+    "have now.{each}",
+    "[Share out|Distribute] the {noun} of {file} over new files, one for each {by}, without reordering them. "
+    "{naming}{each} {file} itself is no longer needed.",
 )
 MERGE = (
-    "[Merge|Combine|Join] the files {pattern} into one, {file}, with the {noun} sorted {order}. It gets {frame}, once.",
-    "In place of the {pattern} files, I [need|want] a single {file}. It gets {frame} just once, and all the {noun}, "
-    "sorted {order}.",
-    "[Gather|Collect] the {noun} of all the {pattern} files in {file}, sorted {order}, and drop the separate files. "
-    "The new file gets {frame}, without repeats.",
+    "[Merge|Combine|Join] the files {pattern} into one, {file}, with the {noun} sorted {order}.{once}",
+    "In place of the {pattern} files, I [need|want] a single {file} that has all the {noun}, sorted {order}.{once}",
+    "The files {pattern} are to be replaced by one, {file}. [Gather|Collect] their {noun} in it, sorted {order}.{once}",
 )
+IN_EACH = " [Each file gets|Every file needs|In every file, repeat] {frame}."
+ONLY_ONCE = " [Write|Keep] just one copy of {frame}."
 
 RENAME = (
     '[Rename|Change] {what} "{old}" to "{new}" throughout {file}: {where}.',
@@ -71,13 +71,13 @@ CONVERT_BACK = (
 )
 
 MOVE_OUT = (
-    "[Move|Take] {what} out of {file} and into a new table, {side}, with the header `{columns}`. It has a row for each "
+    "[Move|Take] {what} out of {file} and into a new file, {side}, with the header `{columns}`. It has a row for each "
     "of the {noun} that has one, in their order, with the plain text and no markup.",
     "{file} is to be [shared|sent out|published] without {what}. Remove them, and list their plain text, with no "
     "markup, in {side} under the header `{columns}`. Keep the order, and give no row to {noun} that have none.",
 )
 MOVE_IN = (
     "[Put|Work|Merge] each {field} of {side} into {file}, matching by {key}, as {place}. Then drop {side}.",
-    "I [need|want] {file} alone, with no {side}. Match that table's rows to the {noun} by {key}, and write each "
+    "I [need|want] {file} alone, with no {side}. Match that file's rows to the {noun} by {key}, and write each "
     "{field} as {place}.",
 )

@@ -42,7 +42,7 @@ class Transaction:
 
 
 class Journal(Generator[Transaction]):
-    characters_a_token = 3.39
+    characters_a_token = 3.36
     noun = "transactions"
     order = "by the code in parentheses, lowest first"
     frame = "the opening comment line"
@@ -102,7 +102,7 @@ class Journal(Generator[Transaction]):
             [replace(entry, note="") for entry in self.records],
             ["code", "note"],
             [(entry.code, entry.note) for entry in self.records if entry.note],
-            "the comments inside transactions",
+            "the comments inside transactions (keyed by the code, without its parentheses)",
             "an indented `; ` comment directly under the transaction's first line",
         )
 

@@ -46,10 +46,9 @@ def _retimed(cues: Sequence[Cue], change: Callable[[int], int]) -> list[Cue]:
 
 
 class Subtitles(Generator[Cue]):
-    characters_a_token = 2.41
+    characters_a_token = 2.42
     noun = "cues"
-    order = "by start time"
-    frame = "cue numbers that count from 1"
+    order = "by start time and numbered from 1"
 
     def begin(self) -> None:
         draw = self.draw
