@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from docrelay.core.jsonl import Json
-from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_TIMEOUT
+from docrelay.core.limits import DEFAULT_MODEL, DEFAULT_RETRIES, DEFAULT_TIMEOUT
 from docrelay.core.templates import fill
 from docrelay.models.client import ChatClient
+from docrelay.models.endpoint import spec_of_name
 from docrelay.models.latency import latency_clock
-from docrelay.models.messages import Request
+from docrelay.models.messages import Message, Reply, Request
 from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.serialization import load_messages
 from docrelay.models.spec import ModelSpec
@@ -23,7 +24,7 @@ _limiters = RateLimiters()
 
 def generate(
     messages: Sequence[Json],
-    model: str = "gpt-4o-mini",
+    model: str = DEFAULT_MODEL,
     *,
     max_tokens: int | None = None,
     temperature: float = 1.0,
@@ -37,7 +38,8 @@ def generate(
 
     `variables` fill the `[[NAME]]` placeholders of the messages. Raises `docrelay.Outage` when no answer can be had.
     """
-    spec = ModelSpec(model=model, max_tokens=max_tokens, temperature=temperature)
+    named = spec_of_name(model)
+    spec = ModelSpec(model=named.model, provider=named.provider, max_tokens=max_tokens, temperature=temperature)
     client = ChatClient(spec, timeout, max_retries, limiters=_limiters)
     client.provider.check()
     filled = [
@@ -53,8 +55,19 @@ def generate(
     return {"message": answer.text, "elapsed_time": latency_clock() - started} | asdict(answer.usage)
 
 
-def generate_json(messages: Sequence[Json], model: str = "gpt-4o-mini", **options: Any) -> Any:
+def generate_json(messages: Sequence[Json], model: str = DEFAULT_MODEL, **options: Any) -> Any:
     """Like `generate` in JSON mode, with the reply (or the metadata's `message`) decoded."""
     options["is_json"] = True
     answer = generate(messages, model, **options)
-    return answer | {"message": json.loads(answer["message"])} if isinstance(answer, dict) else json.loads(answer)
+    return answer | {"message": _decoded(answer["message"])} if isinstance(answer, dict) else _decoded(answer)
+
+
+def _decoded(text: str) -> Any:
+    """A server with no JSON mode may wrap the object in a fence or a sentence."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        wrapped = Reply(Message.assistant(text)).json_object
+        if wrapped is None:
+            raise
+        return wrapped

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from docrelay.cli import main
+from docrelay.models.presets import PRESETS
 from docrelay.models.rate_limiter import RateLimiters
 from tests.support import ROOT, FakeServer, Finished, ScriptedServer, environment, write_jsonl
 
@@ -21,7 +22,7 @@ def no_download(url):
 def no_real_service(monkeypatch):
     """No test can spend a key or fetch an encoding, and none inherits another's rate limits."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
+        if name.startswith(("AZURE_", "GOOGLE_API_KEY", *(f"{provider.upper()}_" for provider in PRESETS))):
             monkeypatch.delenv(name)
     monkeypatch.setattr("model_openai._limiters", RateLimiters())
     monkeypatch.setattr("tiktoken.load.read_file", no_download)

@@ -15,6 +15,7 @@ from docrelay.engine.editors import build_editor, own_editor
 from docrelay.engine.episode import Pause, Progress
 from docrelay.engine.options import RunOptions
 from docrelay.engine.services import Services
+from docrelay.relay.earlier_defaults import with_default_model
 from docrelay.relay.forecast import Forecast, forecast
 from docrelay.relay.options import RelayOptions
 from docrelay.relay.run import EditorFactory, RelayRun, open_run
@@ -77,6 +78,8 @@ def run(
     """
     editors = _named_editors(model_names)
     checked = RelayOptions.checked(model_names=None if editors is None else list(editors), **options)
+    if editors is None:
+        checked = with_default_model(checked)
     with open_run(checked, _editor_factory(editors or {}), stop) as opened:
         if checked.dry_run:
             return forecast(opened)

@@ -125,7 +125,7 @@ def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> 
     """All that `relay` and `single` have in common."""
     add = option_flags(parser, kind)
     models = "chat models, agentic-NAME, tables of --models_file, or control-perfect, -lossy, -copy, -stash, -empty"
-    add("--model_names", metavar="NAME", help=models)
+    add("--model_names", default=None, metavar="NAME", help=models)
     workers = f"as many as a chat model's server keeps up with, and {kind.default_workers} for other editors"
     add("--num_workers", type=int, metavar="N", help=f"relays in flight for each model (default: {workers})")
     add("--dry_run", help="print the calls, tokens and dollars still to be spent, and stop")
@@ -135,6 +135,8 @@ def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> 
     add("--max_tokens", type=int, metavar="N", help="(default: 20,000; 16,000 for gpt-4o and agents)")
     add("--temperature", type=float, metavar="T", help="(default: 1)")
     add("--reasoning_effort", metavar="LEVEL", help="passed to the model as it is, such as low or high")
+    tiers = ("flex", "priority", "default", "auto")
+    add("--service_tier", choices=tiers, help="flex is slower and half the price, at OpenAI and Gemini")
     add("--prompts_folder", type=Path, metavar="DIR", help="templates to use in place of the bundled ones")
     add_protocol_flags(parser)
     add_agent_flags(parser, kind)

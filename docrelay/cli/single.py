@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     from docrelay.api.run import finish
     from docrelay.cli.outcome import run_to_the_end
+    from docrelay.relay.earlier_defaults import with_default_model
     from docrelay.relay.forecast import forecast
     from docrelay.relay.run import open_run
     from docrelay.report.tables.edit_trials import listing, trial_table
@@ -33,6 +34,8 @@ def run(flags: argparse.Namespace) -> int:
         num_samples=flags.num_runs,
         dry_run=flags.dry_run or flags.list_only,
     )
+    if flags.model_names is None:
+        options = with_default_model(options)
     with tuned_for_a_run(), open_run(options) as opened:
         if flags.list_only:
             print(listing([(r.environment.sample_id, r.edits[0].state.state_id, r.model) for r in opened.unfinished]))

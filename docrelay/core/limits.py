@@ -10,5 +10,6 @@ MAX_DEPTH = 150
 
 # Reasoning models can be silent for many minutes before their first token.
 DEFAULT_TIMEOUT = 2400.0
+DEFAULT_MODEL = "gpt-6-luna"
 DEFAULT_RETRIES = 6
 DEFAULT_SCORE_TIMEOUT = 120.0

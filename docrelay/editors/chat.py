@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from docrelay.core.fences import read_reply
 from docrelay.core.jsonl import Json
 from docrelay.editors.prompts import ChatPrompts
-from docrelay.editors.protocol import EditResult, Task
+from docrelay.editors.protocol import EditResult, Task, answered_by
 from docrelay.models.client import ChatClient
 from docrelay.models.messages import Message, Request
 from docrelay.models.serialization import dump_messages, load_messages
@@ -34,4 +34,5 @@ class ChatEditor:
             lenient=reading.lenient,
             requests=answer.requests,
             messages=dump_messages([question, answer.message]),
+            row_keys=answered_by([answer.model]),
         )

@@ -7,15 +7,16 @@ from docrelay.core.errors import ContextOverflow, InputError
 from docrelay.core.jsonl import Json, decode_object
 from docrelay.core.names import matches
 from docrelay.editors.prompts import AgentPrompts
-from docrelay.editors.protocol import EditResult, Task
+from docrelay.editors.protocol import EditResult, Task, answered_by
 from docrelay.editors.tools import TOOL_SETS, Session, describe
 from docrelay.editors.workspace import Scripts, Workspace
 from docrelay.models.client import ChatClient
-from docrelay.models.messages import Completion, Message, Part, Request, Text, ToolCall, ToolResult
+from docrelay.models.messages import MALFORMED_CALL, Completion, Message, Part, Request, Text, ToolCall, ToolResult
 from docrelay.models.serialization import dump_completion, dump_messages, load_completion, load_messages
 from docrelay.models.usage import Usage
 
 _LIMITS = {"turn_limit": "limit of turns", "token_limit": "limit of tokens", "context_limit": "context window's end"}
+_MALFORMED = "Error: that tool call was malformed, so nothing was run. Make it again."
 _CHARS_PER_TOKEN = 3  # Only for the limit, where a server reports no usage.
 
 
@@ -52,6 +53,7 @@ class ToolLoop:
             failure = f"stopped at the {_LIMITS[ending]}, without the files"
         elif ending not in _LIMITS and not workspace.finished:
             failure = answers[-1].failure
+        models = answered_by(answer.model for answer in answers)
         trajectory = dump_messages(messages)
         return EditResult(
             workspace.files,
@@ -62,7 +64,7 @@ class ToolLoop:
             requests=sum(answer.requests for answer in answers),
             messages=trajectory,
             whole_workspace=True,
-            row_keys=session.row_keys(len(answers)) | {"trajectory": trajectory},
+            row_keys=session.row_keys(len(answers)) | {"trajectory": trajectory} | models,
         )
 
     def _converse(self, task: Task, session: Session, messages: list[Message], answers: list[Completion]) -> str | None:
@@ -86,13 +88,14 @@ class ToolLoop:
                 messages.append(Message.tool_result(call, result.text))
             if session.workspace.finished:
                 return "finish"
-            if not calls and (session.workspace.worked or answer.declined):
+            slipped = answer.finish_reason == MALFORMED_CALL
+            if not calls and not slipped and (session.workspace.worked or answer.declined):
                 return answer.finish_reason
             tokens += answer.usage.total_tokens or _estimated_tokens([*sent, answer.message])
             if tokens >= self.max_total_tokens:
                 return "token_limit"
             if not calls and turn < self.max_turns:
-                messages.append(Message.user(self.prompts.reminder))
+                messages.append(Message.user(_MALFORMED if slipped else self.prompts.reminder))
         return "turn_limit"
 
     def _ask(self, task: Task, turn: int, request: Request) -> Completion:

@@ -1,6 +1,6 @@
 """The contract between an editor and the runner. An editor is never handed the seed or the environment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -65,6 +65,12 @@ class EditResult:
     messages: list[Json] = field(default_factory=list)
     whole_workspace: bool = False
     row_keys: Json = field(default_factory=dict)
+
+
+def answered_by(models: Iterable[str | None]) -> Json:
+    """The row's key for the models that the replies named, since providers redirect old names."""
+    named = sorted({model for model in models if model})
+    return {"answered_by": named} if named else {}
 
 
 class Editor(Protocol):

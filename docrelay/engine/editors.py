@@ -39,7 +39,7 @@ def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
         return own_editor(name, options, services, lambda: _from_table(spec, options, services))
     if name.startswith(_AGENTIC):
         return _tool_loop(name, options, services)
-    return ChatEditor(services.client(_with_options(spec, options)), ChatPrompts(options.prompts_folder))
+    return ChatEditor(services.client(_with_options(spec, options), name), ChatPrompts(options.prompts_folder))
 
 
 def own_editor(name: str, options: RunOptions, services: Services, load: Callable[[], Editor]) -> Editor:
@@ -112,6 +112,7 @@ def _with_options(spec: ModelSpec, options: RunOptions, max_tokens: int | None =
         "max_tokens": options.max_tokens or max_tokens,
         "temperature": options.temperature,
         "reasoning_effort": options.reasoning_effort,
+        "service_tier": options.service_tier,
     }
     return spec.model_copy(update={key: value for key, value in shared.items() if getattr(spec, key) is None})
 
@@ -121,7 +122,7 @@ def _tool_loop(name: str, options: RunOptions, services: Services) -> Editor:
     if not options.dry_run:
         services.execute(sandbox.check, options.unsafe_no_sandbox)
     return ToolLoop(
-        services.client(spec),
+        services.client(spec, name),
         AgentPrompts("agent", options.prompts_folder),
         options.agent_tools,
         options.agent_max_turns,
@@ -136,7 +137,9 @@ def _spec_in_the_loop(name: str, services: Services) -> ModelSpec:
     spec = services.tables.get(name) or services.spec(inner)
     if not inner or inner.startswith(("control-", _AGENTIC)) or spec.command or spec.python:
         raise InputError(f"{name}: the tool loop needs the name of a chat model after {_AGENTIC}")
-    return spec.model_copy(update={"model": inner}) if spec.model == name else spec
+    if spec.model != name:
+        return spec
+    return spec.model_copy(update={"model": inner.removeprefix(f"{spec.provider}/") if spec.provider else inner})
 
 
 def _from_table(spec: ModelSpec, options: RunOptions, services: Services) -> Editor:

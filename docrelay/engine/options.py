@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from annotated_types import Ge, Gt, Lt, MinLen
 
 from docrelay.core.errors import InputError, unknown_name
-from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_SCORE_TIMEOUT, DEFAULT_TIMEOUT
+from docrelay.core.limits import DEFAULT_MODEL, DEFAULT_RETRIES, DEFAULT_SCORE_TIMEOUT, DEFAULT_TIMEOUT
 
 Count = Annotated[int, Ge(0)]
 PositiveCount = Annotated[int, Ge(1)]
@@ -87,6 +87,7 @@ class EditorOptions(Options):
     max_tokens: PositiveCount | None = None
     temperature: Amount | None = None
     reasoning_effort: str | None = None
+    service_tier: Literal["flex", "priority", "default", "auto"] | None = None
     prompts_folder: Path | None = None
     agent_tools: Literal["basic", "edit"] = "basic"
     agent_max_turns: PositiveCount = 25
@@ -102,6 +103,6 @@ class RunOptions(SelectionOptions, ServiceOptions, EditorOptions):
     # Without `num_workers`, for the editors whose load nothing here can measure: commands, Python code and controls.
     default_workers: ClassVar[int] = 5
 
-    model_names: Annotated[Names, MinLen(1)] = ("gpt-4o-mini",)
+    model_names: Annotated[Names, MinLen(1)] = (DEFAULT_MODEL,)
     num_workers: PositiveCount | None = None
     dry_run: bool = False

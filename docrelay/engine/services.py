@@ -16,11 +16,13 @@ from docrelay.grading.grader import Grader
 from docrelay.grading.judge import ChatJudge
 from docrelay.models.budget import PRICE_HINT, Budget
 from docrelay.models.client import ChatClient
+from docrelay.models.endpoint import api_of, spec_of_name
 from docrelay.models.prices import price
 from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec, load_models_file
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.journal import Journal
+from docrelay.results.manifest import Manifest
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,8 @@ class Services:
             log.info("Requests that may have cost up to $%.2f no longer count against the cap.", at_most)
         self.tables = load_models_file(options.models_file) if options.models_file else {}
         self.resources = ExitStack()
+        # The names of the folder's models that go on with Chat Completions where Responses is now the default.
+        self.begun_on_chat_completions: set[str] = set()
         self._folder = folder
         self._limiters = RateLimiters(adaptive=isinstance(options, RunOptions) and options.num_workers is None)
         self._clients: list[ChatClient] = []
@@ -66,7 +70,7 @@ class Services:
 
     def judge_named(self, name: str) -> ChatJudge:
         answers = Journal(self._folder.judgements if self._folder else None, self.stop)
-        return ChatJudge(self.client(self.spec(name)), answers)
+        return ChatJudge(self.client(self._judge_spec(name)), answers)
 
     @cached_property
     def grader(self) -> Grader:
@@ -82,17 +86,32 @@ class Services:
             return None
 
     def spec(self, name: str) -> ModelSpec:
-        return self.tables.get(name) or ModelSpec(model=name)
+        if name in self.tables:
+            return self.tables[name]
+        # On a cluster, the variables that count are those of the workers.
+        return self.execute(spec_of_name, name) if "/" in name else ModelSpec(model=name)
 
-    def client(self, spec: ModelSpec) -> ChatClient:
+    def client(self, spec: ModelSpec, name: str | None = None) -> ChatClient:
+        """`name` is the one that the model's rows have."""
         if spec.command or spec.python:
             raise InputError(f"{spec.model} is an agent of your own, and a chat model is needed here")
-        options = self.options
+        api = self.execute(api_of, spec)
+        if api == "responses" and spec.api is None and name in self.begun_on_chat_completions:
+            api = "chat_completions"
+        options, spec = self.options, spec.model_copy(update={"api": api})
         client = ChatClient(
             spec, options.timeout, options.max_retries, self.budget, self.execute, self.stopping, self._limiters
         )
         self._clients.append(client)
         return client
+
+    def _judge_spec(self, name: str) -> ModelSpec:
+        """A folder's judge goes on with Chat Completions, if it began there."""
+        spec, manifest = self.spec(name), Manifest.load(self._folder) if self._folder else None
+        begun = manifest.judge if manifest else None
+        if begun and begun.get("model") == spec.model and "api" not in begun and api_of(spec) == "responses":
+            return spec.model_copy(update={"api": spec.api or "chat_completions"})
+        return spec
 
     def check_clients(self) -> None:
         """Before the first call: every model has a key, and a price if there is a cap."""

@@ -1,4 +1,4 @@
-"""Stops calling a model whose key, name or quota does not work."""
+"""Stops calling a model whose key, name or quota does not work, or that cannot be held to its limit."""
 
 import threading
 import time
@@ -17,6 +17,7 @@ class CircuitBreaker:
         self._trial_since: float | None = None
         self._trusted = False
         self._rejections: list[str] = []
+        self._tripped_by: str | None = None
 
     def admit(self) -> None:
         """Waits while a trial request is out. Raises `Outage` once the breaker has tripped."""
@@ -25,9 +26,17 @@ class CircuitBreaker:
                 waited = time.monotonic() - self._trial_since
                 self._trusted = waited >= _REJECTED_WITHIN
                 self._change.wait(max(0, _REJECTED_WITHIN - waited))
+            self.raise_if_tripped()
             if len(self._rejections) >= MOST_REJECTIONS:
                 raise Outage(f"stopped after {MOST_REJECTIONS} rejections in a row: {self._rejections[-1]}")
             self._trial_since = time.monotonic()
+
+    def raise_if_tripped(self) -> None:
+        if self._tripped_by:
+            raise Outage(self._tripped_by)
+
+    def trip(self, cause: str) -> None:
+        self._tripped_by = cause
 
     def record(self, rejection: str | None) -> None:
         with self._change:

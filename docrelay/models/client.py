@@ -1,9 +1,10 @@
 """The client for a chat model: retries, rate limits and the budget."""
 
+import logging
 import random
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from docrelay.core.errors import ContextOverflow, Outage
@@ -15,19 +16,23 @@ from docrelay.models.budget import Budget
 from docrelay.models.circuit_breaker import CircuitBreaker
 from docrelay.models.departure import Departure, watching
 from docrelay.models.latency import exclude_from_latency
-from docrelay.models.messages import Completion, Message, Request
-from docrelay.models.prices import most_tokens, price
-from docrelay.models.providers import provider_for
+from docrelay.models.messages import Completion, Message, Request, Text
+from docrelay.models.output_limit import overrun
+from docrelay.models.prices import bill, most_tokens, price
+from docrelay.models.providers import provider_for, recorded_settings
 from docrelay.models.providers.protocol import Attempt, Fault
 from docrelay.models.rate_limiter import RateLimiters
-from docrelay.models.serialization import manifest_settings
 from docrelay.models.spec import ModelSpec
 from docrelay.models.usage import UNKNOWN_USAGE, Usage
 from docrelay.models.well_formed import well_formed
 
+log = logging.getLogger(__name__)
+
 _LONGEST_WAIT = 900
 # So that a call still ends if its model is always refused while another keeps the endpoint busy.
 _MOST_FREE_RETRIES = 12
+_MOST_PAUSES = 10
+_NEVER_BETTER = (Fault.REJECTED, Fault.INVALID, Fault.TRUNCATED)
 
 
 @dataclass
@@ -49,28 +54,42 @@ class ChatClient:
     @property
     def settings(self) -> Json:
         """Those that can change an answer, for the manifest."""
-        return manifest_settings(self.spec)
+        return recorded_settings(self.spec)
 
     def ask_for_json(self, prompt: str) -> Completion:
         return self.complete(Request((Message.user(prompt),), json_mode=True))
 
     def complete(self, request: Request) -> Completion:
         """The model's answer, or `Outage` once retrying is used up or cannot help."""
-        request = well_formed(request)
+        answer = self._with_retries(well_formed(request))
+        for _ in range(_MOST_PAUSES):
+            if not answer.is_paused:
+                break
+            so_far = replace(request, messages=(*request.messages, answer.message))
+            answer = _continued(answer, self._with_retries(well_formed(so_far)))
+        return replace(answer, finish_reason="length") if answer.is_paused else answer
+
+    def _with_retries(self, request: Request) -> Completion:
         usage, requests, free_retries = Usage(), 0, 0
         while True:
+            provider = self.provider
             attempt, spent, probing = self._attempt(request)
+            if attempt.fault is Fault.INVALID and not attempt.billed:
+                if self.provider is provider:  # Else another thread has met the same refusal meanwhile.
+                    self.provider = provider.adapted(request, attempt.cause) or provider
+                if self.provider is not provider:
+                    continue
             requests += 1
             reply = attempt.reply
             if reply:
                 usage += spent
-                return Completion(reply.message, reply.reasoning, reply.finish_reason, usage=usage, requests=requests)
+                return Completion(**vars(reply), usage=usage, requests=requests)
             if attempt.fault is Fault.TOO_LONG:
                 raise ContextOverflow(attempt.cause)
             is_free = probing and attempt.fault is Fault.RATE_LIMITED and free_retries < _MOST_FREE_RETRIES
             if is_free:
                 free_retries += 1
-            if attempt.fault in (Fault.REJECTED, Fault.INVALID) or requests - free_retries > self.max_retries:
+            if attempt.fault in _NEVER_BETTER or requests - free_retries > self.max_retries:
                 raise Outage(attempt.cause)
             if attempt.retry_after > _LONGEST_WAIT:
                 raise Outage(f"{attempt.cause} (the server asks for a wait of {attempt.retry_after:.0f} s)")
@@ -101,20 +120,27 @@ class ChatClient:
                         attempt = self.execute(self.provider.send, request, self.timeout, on_first_token)
                 finally:
                     self.limiter.on_end(flight, attempt.fault)
-                usage = self._usage(attempt)
+                usage = usage_of(self.spec, attempt)
+                self._stop_if_past_the_limit(attempt)
             finally:
                 has_left = departure.happened or attempt.reply or attempt.tokens
                 self.budget.settle(ticket, usage.total_usd if has_left else 0.0)
         if not has_left and self.stopping.is_set():
             raise Outage(INTERRUPTED)
-        self._breaker.record(attempt.cause if attempt.fault is Fault.REJECTED else None)
+        self._breaker.record(attempt.cause if attempt.fault in (Fault.REJECTED, Fault.UNKNOWN_ENDING) else None)
         return attempt, usage, self.limiter.adaptive and flight.load > 1
 
     def _hold(self, request: Request) -> str:
         """The budget's ticket. Under a cap it can be long in coming."""
         if self.stopping.is_set():
             raise Outage(INTERRUPTED)
-        return self.budget.hold(self.spec.model, self._highest_price(request))
+        ticket = self.budget.hold(self.spec.model, self._highest_price(request))
+        try:
+            self._breaker.raise_if_tripped()
+        except Outage:
+            self.budget.settle(ticket, 0.0)
+            raise
+        return ticket
 
     def _book(self, ticket: str) -> None:
         """The last moment at which a stop can keep a request back."""
@@ -125,12 +151,32 @@ class ChatClient:
     def _highest_price(self, request: Request) -> float | None:
         read = most_tokens(self.provider.encode(request))
         if read not in self._highest_prices:
-            self._highest_prices[read] = price(self.spec, read, self.spec.output_limit)
+            # Not flex: a server may answer in its usual tier.
+            tier = "priority" if self.spec.params.get("service_tier", self.spec.service_tier) == "priority" else None
+            self._highest_prices[read] = price(self.spec, read, self.spec.output_limit, tier=tier)
         return self._highest_prices[read]
 
-    def _usage(self, attempt: Attempt) -> Usage:
-        tokens = attempt.tokens
-        if tokens is None:
-            return UNKNOWN_USAGE if attempt.billed else Usage()
-        usd = price(self.spec, tokens.input, tokens.total - tokens.input, tokens.cached)
-        return Usage(tokens.input, tokens.output, tokens.reasoning, tokens.total, usd)
+    def _stop_if_past_the_limit(self, attempt: Attempt) -> None:
+        """The reply itself is paid for, and is kept."""
+        if cause := overrun(self.provider.spec, attempt.tokens):
+            log.warning("No more calls: %s", cause)
+            self._breaker.trip(f"stopped, since {cause}")
+
+
+def usage_of(spec: ModelSpec, attempt: Attempt) -> Usage:
+    tokens = attempt.tokens
+    if tokens is None:
+        return UNKNOWN_USAGE if attempt.billed else Usage()
+    usd = bill(spec, tokens, attempt.reply.model if attempt.reply else None)
+    return Usage(tokens.input, tokens.output, tokens.reasoning, tokens.total, usd)
+
+
+def _continued(paused: Completion, rest: Completion) -> Completion:
+    gap = (Text("\n\n"),) if paused.text and rest.text else ()
+    return replace(
+        rest,
+        message=Message("assistant", (*paused.message.parts, *gap, *rest.message.parts)),
+        reasoning="\n\n".join(filter(None, (paused.reasoning, rest.reasoning))) or None,
+        usage=paused.usage + rest.usage,
+        requests=paused.requests + rest.requests,
+    )

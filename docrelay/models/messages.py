@@ -7,12 +7,28 @@ from typing import Self
 from docrelay.core.jsonl import Json
 from docrelay.models.usage import Usage
 
-_FAILURES = {"length": "cut off at the token limit", "content_filter": "filtered", "refusal": "refused"}
+MALFORMED_CALL = "malformed_call"
+PAUSED = "pause_turn"
+_FAILURES = {
+    "length": "cut off at the token limit",
+    "content_filter": "filtered",
+    "refusal": "refused",
+    "repetition": "stopped for repeating itself",
+    MALFORMED_CALL: "a malformed tool call",
+}
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
+
+
+@dataclass(frozen=True)
+class Image:
+    """Only in a user's message: Chat Completions takes none in a tool's result."""
+
+    media_type: str
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -39,8 +55,7 @@ class Opaque:
     fields: Json
 
 
-# Another kind of content, such as an image, is one more class here.
-Part = Text | ToolCall | ToolResult | Opaque
+Part = Text | Image | ToolCall | ToolResult | Opaque
 
 
 @dataclass(frozen=True)
@@ -49,8 +64,8 @@ class Message:
     parts: tuple[Part, ...] = ()
 
     @classmethod
-    def user(cls, text: str) -> Self:
-        return cls("user", (Text(text),))
+    def user(cls, text: str, *images: Image) -> Self:
+        return cls("user", (Text(text), *images))
 
     @classmethod
     def assistant(cls, text: str, *tool_calls: ToolCall) -> Self:
@@ -89,22 +104,31 @@ class Request:
 
 @dataclass(frozen=True)
 class TokenCounts:
-    """`input` includes `cached`. `total` includes `reasoning`, whether or not `output` does."""
+    """`input` includes `cached` and `cache_written`. `total` includes `reasoning`, whether or not `output` does.
+
+    `tier` is the one that the reply names, and `usd` the provider's own figure for the call.
+    """
 
     input: int
     output: int
     total: int
     reasoning: int = 0
     cached: int = 0
+    cache_written: int = 0
+    cache_written_for_an_hour: int = 0
+    searches: int = 0
+    tier: str | None = None
+    usd: float | None = None
 
 
 @dataclass(frozen=True)
 class Reply:
-    """A `finish_reason` of `length`, `content_filter` or `refusal` is the model's failure. Rows keep any other."""
+    """`finish_reason` is in our own words, whatever the provider's. `model` is the one that says it answered."""
 
     message: Message
     reasoning: str | None = None
     finish_reason: str | None = None
+    model: str | None = None
 
     @property
     def text(self) -> str:
@@ -117,6 +141,11 @@ class Reply:
     @property
     def declined(self) -> bool:
         return self.finish_reason in ("refusal", "content_filter")
+
+    @property
+    def is_paused(self) -> bool:
+        """The server stopped between uses of its own tools, and goes on if the reply is sent back."""
+        return self.finish_reason == PAUSED
 
     @property
     def json_object(self) -> Json | None:

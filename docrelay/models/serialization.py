@@ -3,6 +3,7 @@
 The shape is that of Chat Completions, whichever provider is called. Results folders depend on it, so it cannot change.
 """
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from dataclasses import asdict
 from typing import Any
 
 from docrelay.core.jsonl import Json
-from docrelay.models.messages import Completion, Message, Opaque, Part, Text, ToolCall, ToolResult
+from docrelay.models.messages import Completion, Image, Message, Opaque, Part, Text, ToolCall, ToolResult
 from docrelay.models.spec import ModelSpec
 from docrelay.models.usage import Usage
 
@@ -28,6 +29,7 @@ def load_messages(stored: Iterable[Json]) -> list[Message]:
 
 def dump_message(message: Message) -> Json:
     stored: Json = {"role": message.role}
+    images: list[Json] = []
     for part in message.parts:
         if isinstance(part, Text):
             stored["content"] = stored.get("content", "") + part.text
@@ -37,10 +39,16 @@ def dump_message(message: Message) -> Json:
             stored.setdefault("tool_calls", []).append(call)
         elif isinstance(part, ToolResult):
             stored |= {"tool_call_id": part.call_id, "content": part.text}
+        elif isinstance(part, Image):
+            url = f"data:{part.media_type};base64,{base64.b64encode(part.content).decode()}"
+            images.append({"type": "image_url", "image_url": {"url": url}})
         elif part.provider == CHAT_COMPLETIONS:
             stored |= part.fields
         else:
             stored.setdefault(OTHER_PROVIDERS_PARTS, []).append(asdict(part))
+    if images:
+        texts = [{"type": "text", "text": stored["content"]}] if stored.get("content") else []
+        stored["content"] = texts + images
     return stored
 
 
@@ -65,6 +73,7 @@ def dump_completion(completion: Completion) -> Json:
         "message": dump_message(completion.message),
         "reasoning": completion.reasoning,
         "finish_reason": completion.finish_reason,
+        "model": completion.model,
         "usage": asdict(completion.usage),
         "requests": completion.requests,
     }
@@ -72,11 +81,12 @@ def dump_completion(completion: Completion) -> Json:
 
 def load_completion(stored: Json) -> Completion:
     message, usage = load_message(stored["message"]), Usage(**stored["usage"])
-    return Completion(message, stored["reasoning"], stored["finish_reason"], usage=usage, requests=stored["requests"])
+    reply = (message, stored["reasoning"], stored["finish_reason"], stored.get("model"))
+    return Completion(*reply, usage=usage, requests=stored["requests"])
 
 
 def dump_settings(spec: ModelSpec) -> Json:
-    """A request, less its messages."""
+    """A request, less its messages, as OpenAI's Chat Completions would take it. Each wire format starts from this."""
     usual = {
         "model": spec.model,
         "max_completion_tokens": None if "max_tokens" in spec.params else spec.output_limit,

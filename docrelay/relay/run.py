@@ -22,6 +22,7 @@ from docrelay.engine.episode import Progress
 from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Runner
 from docrelay.engine.services import Services
+from docrelay.relay.earlier_defaults import begun_on_chat_completions
 from docrelay.relay.options import RelayOptions
 from docrelay.relay.plan import Plan, Relay, make_plan
 from docrelay.relay.progress import ResultsLog
@@ -77,6 +78,7 @@ def open_run(
         rows = ResultsLog(folder, plan.rules)
         services = resources.enter_context(Services(options, folder, rows.published_usd, stopping))
         resources.callback(rows.close)
+        services.begun_on_chat_completions = begun_on_chat_completions(rows, list(plan.relays))
         editors = {name: make_editor(name, options, services) for name in dict.fromkeys(options.model_names)}
         run = RelayRun(options, plan, rows, services, editors)
         run.prepare()

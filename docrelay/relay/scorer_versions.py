@@ -18,7 +18,8 @@ from docrelay.dataset.registry import get_domain
 from docrelay.engine.services import Services
 from docrelay.grading.grader import Grader
 from docrelay.grading.judge import KeptJudge
-from docrelay.models.serialization import manifest_settings
+from docrelay.models.providers import recorded_settings
+from docrelay.models.spec import ModelSpec
 from docrelay.relay.progress import ResultsLog
 from docrelay.relay.rescorer import Rescorer
 from docrelay.results.folder import ResultsFolder
@@ -110,8 +111,9 @@ def _kept_judge(folder: ResultsFolder, manifest: Manifest, services: Services) -
     """The folder's judge, which this command need not name."""
     if manifest.judge is None:
         return None
-    specs = [services.spec(str(manifest.judge.get("model"))), *services.tables.values()]
-    spec = next((spec for spec in specs if manifest_settings(spec) == manifest.judge), specs[0])
+    name, api = str(manifest.judge.get("model")), manifest.judge.get("api", "chat_completions")
+    specs = [spec.model_copy(update={"api": api}) for spec in (ModelSpec(model=name), *services.tables.values())]
+    spec = next((spec for spec in specs if recorded_settings(spec) == manifest.judge), specs[0])
     return KeptJudge(spec, Journal(folder.judgements))
 
 

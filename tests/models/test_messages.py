@@ -44,5 +44,5 @@ def test_a_message_survives_being_stored(message):
 
 
 def test_one_providers_opaque_part_is_not_sent_to_another():
-    body = provider_for(ModelSpec(model="m")).encode(Request((SIGNED,)))
+    body = provider_for(ModelSpec(model="m", api="chat_completions")).encode(Request((SIGNED,)))
     assert body["messages"] == [{"role": "assistant", "content": "Hi", "tool_calls": [CALL]}]

@@ -1,8 +1,7 @@
-"""What all wire formats need of HTTP: keys, pools of connections, and the meaning of a status or a broken line."""
+"""What all wire formats need of HTTP: pools of connections, time limits, and the meaning of a broken line."""
 
 from __future__ import annotations
 
-import os
 import ssl
 import threading
 import time
@@ -12,7 +11,6 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from docrelay.core.errors import InputError
 from docrelay.models.departure import trace_departure
 from docrelay.models.providers.protocol import Attempt, Fault
 
@@ -25,15 +23,6 @@ _POOLS = 31
 _CONNECT_SECONDS = 30
 _clients: dict[Hashable, object] = {}
 _creating = threading.Lock()
-
-
-def read_key(model: str, variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
-    if not key:
-        raise InputError(f"{model} needs a key in {variable}. To try docrelay with none, use control-lossy.")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{variable} holds a line break or another character that no key has")
-    return key
 
 
 def pooled(create: Callable[[Endpoint], Client], endpoint: Endpoint) -> Client:
@@ -67,18 +56,6 @@ def connection_failure(error: BaseException | None, host: str, timeout: float) -
     if isinstance(error, httpx2.TimeoutException):
         return Attempt(fault=Fault.UNAVAILABLE, cause=f"nothing came for {timeout:g} s (--timeout)")
     return Attempt(fault=Fault.UNAVAILABLE, cause=f"the connection broke: {error}")
-
-
-def fault_of_status(status: int) -> Fault:
-    if status in (401, 402, 403, 404):
-        return Fault.REJECTED
-    if status == 413:
-        return Fault.TOO_LONG
-    if status == 429:
-        return Fault.RATE_LIMITED
-    if status in (408, 409) or status >= 500:
-        return Fault.UNAVAILABLE
-    return Fault.INVALID
 
 
 def retry_after(header: str) -> float:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from docrelay.core.jsonl import Json
 from docrelay.models.messages import Reply, Request, TokenCounts
+from docrelay.models.spec import ModelSpec
 
 OnFirstToken = Callable[[], None] | None
 
@@ -16,7 +17,9 @@ class Fault(Enum):
     UNAVAILABLE = auto()  # A 5xx, silence, or a connection that was refused or broke.
     SPOILED = auto()  # The server answered, with nothing usable.
     REJECTED = auto()  # The key, the model's name or the quota: no request will do better.
+    UNKNOWN_ENDING = auto()  # It may have been broken off, so it is no answer.
     TOO_LONG = auto()
+    TRUNCATED = auto()  # The server answered a part of the prompt.
     INVALID = auto()  # This request will never do better.
 
 
@@ -30,10 +33,14 @@ class Attempt:
     fault: Fault | None = None
     cause: str = ""
     retry_after: float = 0.0
+    status: int | None = None
 
 
 class Provider(Protocol):
     """It is built from a `ModelSpec`, and holds no connection, so that it can be sent to a cluster's worker."""
+
+    @property
+    def spec(self) -> ModelSpec: ...
 
     @property
     def address(self) -> str:
@@ -50,3 +57,6 @@ class Provider(Protocol):
 
     def send(self, request: Request, timeout: float, on_first_token: OnFirstToken = None) -> Attempt:
         """Never retries, and raises nothing that the server caused. A cause holds no key."""
+
+    def adapted(self, request: Request, cause: str) -> "Provider | None":
+        """One that would put the request in another way, if the server's refusal was only of its form."""
