@@ -1,5 +1,6 @@
 """RS@k: the mean score after k steps, over the relays that have a counted row there."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -9,6 +10,7 @@ from docrelay.report.runs import Run, load_runs
 from docrelay.results.rows import round_trip_ends
 
 _MOST_COLUMNS = 10
+_MOST_MODELS_LISTED = 5
 SHORTCUT_LIMITS = (
     '"No shortcuts" catches plain copying only. An editor that encodes its input, changes one character or keeps it '
     "in comments passes. Where a dataset has no targets to verify edits against, see docrelay audit."
@@ -78,7 +80,7 @@ def caveats(runs: list[Run]) -> list[str]:
     stand_ins = sum(run.stand_ins for run in runs)
     orphans = sum(run.orphans for run in runs)
     partly_rescored = sorted({domain for run in runs for domain in run.partly_rescored})
-    notes = []
+    notes = [mix for run in runs if (mix := _mix_of_models(run))]
     if unscored:
         notes.append(f"{unscored:,} steps could not be scored. Their replies are kept: see docrelay rescore.")
     if without_target:
@@ -94,6 +96,14 @@ def caveats(runs: list[Run]) -> list[str]:
     if partly_rescored:
         notes.append(f"Scored by several versions of the scorer: {', '.join(partly_rescored)}. See docrelay rescore.")
     return notes
+
+
+def _mix_of_models(run: Run) -> str | None:
+    steps = Counter(model for row in run.rows for model in row.answered_by)
+    if len(steps) < 2:
+        return None
+    listing = ", ".join(f"{model} ({count:,})" for model, count in steps.most_common(_MOST_MODELS_LISTED))
+    return f"{run.label} was answered by {len(steps):,} models, so its score is a mix. Steps by each: {listing}."
 
 
 def thinned(steps: list[int]) -> list[int]:

@@ -130,6 +130,12 @@ class StepRow:
         return self._text("failure")
 
     @property
+    def answered_by(self) -> list[str]:
+        """The models that the step's replies named."""
+        named = self.data.get("answered_by")
+        return [str(model) for model in named] if isinstance(named, list) else []
+
+    @property
     def lenient(self) -> bool:
         return bool(self.data.get("lenient"))
 
