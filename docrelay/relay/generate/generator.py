@@ -12,6 +12,7 @@ from docrelay.relay.generate.writing import csv_text, in_words, slug
 
 R = TypeVar("R")
 Template = str | Sequence[str]
+_SPARE_RECORDS = 8
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Generator(ABC, Generic[R]):
 
     @abstractmethod
     def invent(self) -> R:
-        """The next record."""
+        """The next record. It may be thrown away, so it can refer only to those in `records`."""
 
     @abstractmethod
     def spell(self, record: R) -> str: ...
@@ -78,14 +79,21 @@ class Generator(ABC, Generic[R]):
         return self.head + self.separator.join(map(self.spell, records)) + self.tail
 
     def grow(self, tokens: int) -> None:
-        room = tokens * self.characters_a_token - len(self.write([]))
-        while True:
-            record = self.invent()
-            size = len(self.write([record])) - len(self.write([])) + len(self.separator)
-            if size > 2 * room:
-                break
+        frame = len(self.write([]))
+
+        def size(record: R) -> int:
+            return len(self.write([record])) - frame + len(self.separator)
+
+        room = tokens * self.characters_a_token - frame
+        record = self.invent()
+        while size(record) <= room:
             self.records.append(record)
-            room -= size
+            room -= size(record)
+            record = self.invent()
+        # One record can be a tenth of a small document, so the last is chosen to fit.
+        last = min([record, *(self.invent() for _ in range(_SPARE_RECORDS))], key=lambda spare: abs(size(spare) - room))
+        if size(last) < 2 * room:
+            self.records.append(last)
         self.arrange()
 
     @property

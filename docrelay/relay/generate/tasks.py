@@ -35,7 +35,7 @@ def generate_rows(count: int, seed: int, domains: Sequence[str] | None, tokens: 
 
 
 def generate_row(domain: str, seed: int, number: int, tokens: int) -> Json:
-    # The size is left out of the draw, so that a larger document has the records of the smaller one.
+    # The size is left out of the draw, so that a larger document has the same subject and first records.
     generator: Generator[Any] = import_module(f"{formats.__name__}.{domain}").GENERATOR(Draw(domain, seed, number))
     distractors = generator.distractors()
     generator.grow(tokens)

@@ -49,26 +49,27 @@ class Zone(Generator[Resource]):
         self.sites = [site.lower() for site in draw.distinct("{town}", draw.between(3, 4))]
         self.network = draw.between(10, 99)
         self.numbers = draw.shuffled(range(1000, 2500))
-        self.hosts: list[str] = []
 
     def invent(self) -> Resource:
         draw = self.draw
         site, number = draw.favour_first(self.sites), self.numbers.pop()
         owner = f"{draw.pick(_ROLES)}{number}.{site}"
-        kind = draw.pick(["A", "A", "A", "A", "AAAA", "CNAME", "MX", "TXT"]) if self.hosts else "A"
+        kind = draw.pick(["A", "A", "A", "A", "AAAA", "CNAME", "MX", "TXT"]) if self.records else "A"
         subnet = 10 * self.sites.index(site) + number // 250
         if kind == "A":
             data = f"10.{self.network}.{subnet}.{number % 250 + 2}"
-            self.hosts.append(owner)
         elif kind == "AAAA":
             data = f"2001:db8:{subnet + 1:x}::{number:x}"
         elif kind == "TXT":
             data = draw.text('"[asset|lease|ticket]={number}{number} contact={first}"')
         elif kind == "MX":
-            data = f"{draw.pick([10, 20, 50])} {draw.pick(self.hosts)}"
+            data = f"{draw.pick([10, 20, 50])} {self._some_host()}"
         else:
-            data = draw.pick(self.hosts)
+            data = self._some_host()
         return Resource(owner, draw.favour_first(_TTLS), kind, data, draw.remark(_COMMENTS, 0.35))
+
+    def _some_host(self) -> str:
+        return self.draw.pick([resource.owner for resource in self.records if resource.type == "A"])
 
     def arrange(self) -> None:
         self.records.sort(key=lambda resource: resource.owner)
