@@ -2,48 +2,44 @@
 
 import argparse
 import json
+import os
+import sys
 from pathlib import Path
 
-from docrelay.cli.flags import at_least
+from docrelay.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("seed", type=Path, metavar="SEED", help="the document as it should be")
     add("candidate", type=Path, metavar="CANDIDATE", help="the document as it came back")
-    add("--domain", metavar="NAME", help="(default: found from the file names; see `docrelay list domains`)")
-    add("--min_fidelity", type=at_least(float, 0), default=0.0, metavar="F", help="exit 1 under this, from 0 to 1")
+    add("--domain", metavar="NAME", help="(default: each file's own, found from its name; see `docrelay list domains`)")
+    add("--min_fidelity", type=float, default=0.0, metavar="F", help="exit 1 under this, from 0 to 1")
     add("--format", choices=("terminal", "json"), default="terminal")
+    add("--color", choices=("auto", "always", "never"), default="auto", help="(default: on a terminal)")
 
 
 def run(flags: argparse.Namespace) -> int:
-    from docrelay.api.compare import compare
-    from docrelay.core.errors import InputError
-    from docrelay.core.files import read_files
-    from docrelay.core.terminal import printable
-    from docrelay.grading.detect import FALLBACK, suggest_domain, under_one_name
-    from docrelay.scoring.damage import summary_lines
+    from docrelay.cli.diff_text import DiffText, reading
+    from docrelay.grading.detect import FALLBACK, typical_domain
+    from docrelay.grading.diff.paths import diff_paths
 
-    if flags.min_fidelity > 1:
-        raise InputError(
-            f"--min_fidelity runs from 0 to 1; for {flags.min_fidelity:g}% give {flags.min_fidelity / 100:g}"
-        )
-    seed, candidate = read_files([flags.seed]), read_files([flags.candidate])
-    if flags.seed.is_dir() != flags.candidate.is_dir():
-        raise InputError("give two files or two folders")
-    domain = flags.domain or suggest_domain([*seed, *candidate])
-    if flags.seed.is_dir():
-        evaluation = compare(domain, seed, candidate)
-    else:
-        evaluation = compare(domain, *under_one_name(seed, candidate, domain))
-        for entry in evaluation["damage"]:
-            entry["file"] = flags.candidate.name if entry["kind"] == "invented" else flags.seed.name
+    if not 0 <= flags.min_fidelity <= 1:
+        hint = f"; for {flags.min_fidelity:g}% give {flags.min_fidelity / 100:g}" if flags.min_fidelity > 1 else ""
+        raise InputError(f"--min_fidelity runs from 0 to 1{hint}")
+    evaluation = diff_paths(flags.seed, flags.candidate, flags.domain)
     if flags.format == "json":
-        print(json.dumps({"domain": domain} | evaluation, indent=1))
+        print(json.dumps(evaluation, indent=1))
     else:
-        reading = f"Read as {domain}"
-        if domain == FALLBACK and not flags.domain:
-            reading += " (the name suggests no format; --domain chooses one)"
-        lines = summary_lines(evaluation, several_files=flags.seed.is_dir() and len({*seed, *candidate}) > 1)
-        print("\n".join(map(printable, [*lines, f"{reading}."])))
+        for line in DiffText(colour=_in_colour(flags.color), with_files=flags.seed.is_dir()).lines(evaluation):
+            print(line)
+        is_nameless = flags.seed.is_file() and not (flags.domain or typical_domain(flags.seed.name))
+        is_guess = is_nameless and evaluation["domain"] == FALLBACK
+        print(reading(evaluation) + (" (the name suggests no format; --domain chooses one)." if is_guess else "."))
     return int(evaluation["fidelity"] < flags.min_fidelity)
+
+
+def _in_colour(choice: str) -> bool:
+    if choice != "auto":
+        return choice == "always"
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -5,12 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import PurePath
 from posixpath import basename
 
 from docrelay.core.errors import InputError
-from docrelay.core.files import Files
-from docrelay.dataset.registry import get_domain, typical_names
+from docrelay.dataset.registry import typical_names
 
 FALLBACK = "text"
 _SAYS_NOTHING = "*.txt"
@@ -48,13 +46,3 @@ def _patterns() -> list[tuple[str, str, str]]:
         if pattern != _SAYS_NOTHING
     ]
     return sorted(found, key=lambda entry: (entry[0].endswith("*"), -len(entry[0])))
-
-
-def under_one_name(seed: Files, candidate: Files, domain: str) -> tuple[Files, Files]:
-    """Two single files. The copy's name says nothing, unless they are two formats of one domain, as JSON and YAML."""
-    (ours,), (theirs,) = seed, candidate
-    typical = get_domain(domain).typical
-    if PurePath(ours).suffix != PurePath(theirs).suffix and fits(ours, typical) and fits(theirs, typical):
-        return seed, candidate
-    name = max(ours, theirs, key=lambda name: fits(name, typical))
-    return {name: seed[ours]}, {name: candidate[theirs]}

@@ -17,7 +17,8 @@ import sys
 from docrelay.grading.detect import suggest_domain
 print(suggest_domain(["ci.yml"]), [name for name in sys.modules if name.startswith("domains.")])
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "json []"
+    found = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert found.strip() == "json []", "a domain that the index lacks is imported: run `make pages`"
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,50 @@ def test_a_document_cannot_steer_the_terminal(diff):
 
 
 def test_bad_input_is_named(diff):
-    assert "not UTF-8" in diff(("a.txt", "é".encode("cp1252")), ("b.txt", "é")).err
-    assert "nothing that reads as" in diff(("a.srt", "words"), ("b.srt", "words")).err
+    assert "nothing that reads as" in diff(("a.srt", "words"), ("b.srt", "words"), "--domain", "subtitles").err
+    assert "two files or two folders" in diff(("a.txt", "words"), ("b/a.txt", "words")).err
     assert "did you mean accounting" in diff(("a.txt", LEDGER), ("b.txt", LEDGER), "--domain", "acounting").err
+
+
+def test_text_that_is_not_utf8_is_compared_by_its_bytes(diff):
+    out = diff(("a.csv", "town\nOrléans,1\n".encode("cp1252")), ("b.csv", "town\nOrléans,1\n")).out
+    assert "line 2: line: text Orl" in out and "\\xe9" in out
+    assert "the seed is not UTF-8, so compared by its bytes' lines" in out
+
+
+def test_a_file_that_is_not_what_its_name_says_is_compared_as_text(diff):
+    out = diff(("a.srt", "some words"), ("b.srt", "some wards")).out
+    assert "some [-words-]{+wards+}" in out
+    assert "not read as subtitles" in out
+
+
+def test_a_repeated_rename_is_said_once(diff):
+    seed = "".join(f"send(total, {number});\n" for number in range(40))
+    lines = diff(("a.js", seed), ("b.js", seed.replace("total", "sum").replace("39", "93"))).out.splitlines()
+    assert lines[:3] == [
+        "line 40: statement: code send([-total-]{+sum+}, [-39-]{+93+});",
+        "39 times: total -> sum",
+        "  line 1, line 2, line 3, line 4, line 5, line 6 and 33 more",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("new", "shown"),
+    [("a\u00a0b", "{+\\xa0+}"), ("a  b", "{+ ·+}"), ("a b\u200b", "{+\\u200b+}"), ("a b\ufe0f", "\\ufe0f")],
+)
+def test_an_invisible_change_is_shown(diff, new, shown):
+    assert shown in diff(("a.js", 'log("a b");'), ("b.js", f'log("{new}");')).out
+
+
+def test_colour_marks_the_very_characters(diff):
+    files = ("a.js", "pay(account, 1250);"), ("b.js", "pay(account, 1350);")
+    assert "\x1b" not in diff(*files).out
+    assert "\x1b[32m1\x1b[7m3\x1b[27m50\x1b[0m" in diff(*files, "--color", "always").out
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"), [("a: 1\r\n", "line ends"), ("\ufeffa: 1\n", "a byte-order"), ("a:  1\n", "layout")]
+)
+def test_other_bytes_with_the_same_records_are_noted(diff, saved, cause):
+    assert f"the bytes differ, but the records do not ({cause}" in diff(("a.yml", "a: 1\n"), ("b.yml", saved)).out
+    assert "bytes differ" not in diff(("a.yml", saved), ("b.yml", saved)).out

@@ -1,0 +1,1 @@
+"""Comparing a user's own files and folders, each file in its own format."""
