@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from docrelay.core.files import text_files
 from docrelay.dataset.loading import bundled_environments
 from perf import Figure
 from perf.workload import ROOT
@@ -24,7 +25,7 @@ def measure() -> Iterator[Figure]:
         quickest = min(_seconds("-m", "docrelay", "diff", seed, candidate) for _ in range(5))
         yield "diff of a two-line YAML file", quickest, 0.2, "s"
 
-        (code,) = bundled_environments()["source"].seed.values()
+        (code,) = text_files(bundled_environments()["source"].seed).values()
         for side in ("before", "after"):
             Path(scratch, side).mkdir()
             for number in range(_FILES):

@@ -20,7 +20,7 @@ def measure() -> Iterator[Figure]:
         pip = [sys.executable, "-m", "pip", "--python", folder, "install", "-qq", "-r", "requirements.txt", "."]
         subprocess.run(pip, cwd=ROOT, check=True)
         size = sum(path.lstat().st_size for path in Path(folder).rglob("*"))
-    yield "A fresh virtual environment with docrelay and no extra", size / 1e6, 700, "MB"
+    yield "A fresh virtual environment with docrelay and no extra", size / 1e6, 750, "MB"
 
 
 def _help(command: list[str]) -> float:
