@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import urllib.request
+from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
@@ -134,9 +135,16 @@ class ScriptedServer(ThreadingHTTPServer):
         self.server_close()
 
 
+def _form(kind, body):
+    """The bytes of each field of an upload."""
+    parts = message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body).get_payload()
+    return {part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True) for part in parts}
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        body, kind = self.rfile.read(int(self.headers.get("Content-Length", 0))), self.headers.get("Content-Type", "")
+        request = _form(kind, body) if kind.startswith("multipart/") else json.loads(body or "{}")
         self.server.requests.append(request)
         self.server.headers.append(self.headers)
         self.server.paths.append(self.path)

@@ -1,15 +1,16 @@
 """From a model name to its editor."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from docrelay import sandbox
 from docrelay.core.errors import InputError, unknown_name
-from docrelay.dataset.environment import Environment
+from docrelay.dataset.environment import EditPair, Environment
 from docrelay.editors.chat import ChatEditor
 from docrelay.editors.command import CommandAgent, locate
 from docrelay.editors.controls import CONTROLS
+from docrelay.editors.image import ImageEditor, why_no_image_task
 from docrelay.editors.loop import ToolLoop
 from docrelay.editors.prompts import AgentPrompts, ChatPrompts
 from docrelay.editors.protocol import Editor
@@ -21,6 +22,8 @@ from docrelay.engine.runner import Concurrency
 from docrelay.engine.services import Services
 from docrelay.models.client import ChatClient
 from docrelay.models.concurrency import HIGHEST_LIMIT
+from docrelay.models.endpoint import api_of
+from docrelay.models.providers.images import IMAGE_TOKENS_OUT, IMAGES
 from docrelay.models.spec import ModelSpec
 
 _AGENTIC = "agentic-"
@@ -39,6 +42,8 @@ def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
         return own_editor(name, options, services, lambda: _from_table(spec, options, services))
     if name.startswith(_AGENTIC):
         return _tool_loop(name, options, services)
+    if api_of(spec) == IMAGES:
+        return ImageEditor(services.client(_with_options(spec, options, IMAGE_TOKENS_OUT), name, for_images=True))
     return ChatEditor(services.client(_with_options(spec, options), name), ChatPrompts(options.prompts_folder))
 
 
@@ -51,8 +56,11 @@ def own_editor(name: str, options: RunOptions, services: Services, load: Callabl
     return load()
 
 
-def why_unsuited(editor: Editor, environment: Environment) -> str | None:
-    """What keeps this editor from this environment's files, if anything does."""
+def why_unsuited(editor: Editor, environment: Environment, edits: Iterable[EditPair], distractors: bool) -> str | None:
+    """What keeps this editor from making these edits to this environment's files, if anything does."""
+    if isinstance(editor, ImageEditor):
+        files = {**(environment.distractors if distractors else {}), **environment.first_files}
+        return why_no_image_task(files, [environment.start.names, *(edit.state.names for edit in edits)])
     if not environment.is_binary or getattr(editor, "binary", False):
         return None
     if isinstance(editor, PythonEditor):
@@ -63,8 +71,8 @@ def why_unsuited(editor: Editor, environment: Environment) -> str | None:
 
 
 def client_of(editor: Editor) -> ChatClient | None:
-    """The chat model behind an editor, if one is."""
-    return editor.client if isinstance(editor, ChatEditor | ToolLoop) else None
+    """The model behind an editor, if one is."""
+    return editor.client if isinstance(editor, ChatEditor | ImageEditor | ToolLoop) else None
 
 
 def concurrency(editor: Editor, options: RunOptions) -> Concurrency:

@@ -91,11 +91,13 @@ class Services:
         # On a cluster, the variables that count are those of the workers.
         return self.execute(spec_of_name, name) if "/" in name else ModelSpec(model=name)
 
-    def client(self, spec: ModelSpec, name: str | None = None) -> ChatClient:
+    def client(self, spec: ModelSpec, name: str | None = None, *, for_images: bool = False) -> ChatClient:
         """`name` is the one that the model's rows have."""
         if spec.command or spec.python:
             raise InputError(f"{spec.model} is an agent of your own, and a chat model is needed here")
         api = self.execute(api_of, spec)
+        if api == "images" and not for_images:
+            raise InputError(f"{spec.model} is an image model, and a chat model is needed here")
         if api == "responses" and spec.api is None and name in self.begun_on_chat_completions:
             api = "chat_completions"
         options, spec = self.options, spec.model_copy(update={"api": api})

@@ -20,6 +20,7 @@ from docrelay.models.messages import Completion, Message, Request, Text
 from docrelay.models.output_limit import overrun
 from docrelay.models.prices import bill, most_tokens, price
 from docrelay.models.providers import provider_for, recorded_settings
+from docrelay.models.providers.images import IMAGE_TOKENS_IN, IMAGES
 from docrelay.models.providers.protocol import Attempt, Fault
 from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec
@@ -150,6 +151,8 @@ class ChatClient:
 
     def _highest_price(self, request: Request) -> float | None:
         read = most_tokens(self.provider.encode(request))
+        if self.provider.spec.api == IMAGES:
+            read += IMAGE_TOKENS_IN
         if read not in self._highest_prices:
             # Not flex: a server may answer in its usual tier.
             tier = "priority" if self.spec.params.get("service_tier", self.spec.service_tier) == "priority" else None

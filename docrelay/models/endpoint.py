@@ -7,6 +7,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from docrelay.core.errors import InputError
+from docrelay.models.families import is_image_model
 from docrelay.models.presets import PRESETS, Api, LimitName, Preset
 from docrelay.models.spec import ModelSpec
 
@@ -73,6 +74,8 @@ def preset_of(spec: ModelSpec) -> Preset | None:
 def api_of(spec: ModelSpec) -> Api:
     if spec.api:
         return spec.api
+    if is_image_model(spec.model):
+        return "images"
     if spec.api_version or _ONLY_IN_CHAT_COMPLETIONS & set(spec.params):
         return "messages" if spec.provider == "anthropic" else "chat_completions"
     if is_at_openai(spec) or (_is_at_azure(spec) and not _OLDER_LIMIT_NAME.search(spec.model)):

@@ -14,7 +14,7 @@ _RETIRED = {
 }
 _GPT = re.compile(r"gpt-(\d+)(?:\.(\d+))?")
 _CLAUDE_BEFORE_4_6 = re.compile(r"claude-(3|(opus|sonnet|haiku)-4([-.][0-5])?(?![-.]?\d{1,2}\b))")
-_ONLY_HOSTED = re.compile(r"gpt-\d|chatgpt|\bo\d\b|claude|gemini|grok|deepseek-(chat|reasoner)$|-latest$", re.I)
+_ONLY_HOSTED = re.compile(r"gpt-(\d|image)|chatgpt|\bo\d\b|claude|gemini|grok|deepseek-(chat|reasoner)$|-latest$", re.I)
 
 
 def retirement(model: str) -> str | None:
@@ -42,6 +42,11 @@ def charges_for_cache_writes(model: str) -> bool:
 def takes_thinking_budget(model: str) -> bool:
     """Of Anthropic's models. Later ones take an effort."""
     return bool(_CLAUDE_BEFORE_4_6.search(model))
+
+
+def is_image_model(model: str) -> bool:
+    """Of OpenAI's models."""
+    return model.startswith(("gpt-image-", "chatgpt-image-"))
 
 
 def is_only_hosted(model: str) -> bool:

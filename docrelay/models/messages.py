@@ -25,7 +25,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Image:
-    """Only in a user's message: Chat Completions takes none in a tool's result."""
+    """In a user's message, or an image model's reply. Chat Completions takes none in a tool's result."""
 
     media_type: str
     content: bytes
@@ -80,6 +80,10 @@ class Message:
         return "".join(part.text for part in self.parts if isinstance(part, Text | ToolResult))
 
     @property
+    def images(self) -> list[Image]:
+        return [part for part in self.parts if isinstance(part, Image)]
+
+    @property
     def tool_calls(self) -> list[ToolCall]:
         return [part for part in self.parts if isinstance(part, ToolCall)]
 
@@ -119,6 +123,7 @@ class TokenCounts:
     searches: int = 0
     tier: str | None = None
     usd: float | None = None
+    image_input: int = 0  # Of `input`, where pictures have a price of their own.
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ def overrun(spec: ModelSpec, tokens: TokenCounts | None) -> str | None:
     if "tools" in spec.params or not dump_settings(spec).keys() & LIMIT_NAMES:
         return None
     cause = f"{spec.model} wrote {tokens.output:,} tokens under a limit of {spec.output_limit:,}"
+    if api_of(spec) == "images":
+        return f"{cause}. Its API takes no limit, so that is only what is held for a call: raise --max_tokens"
     if api_of(spec) != "chat_completions" or "max_tokens" in spec.params:
         return cause
     other = "max_tokens" if limit_name_of(spec) == "max_completion_tokens" else "max_completion_tokens"

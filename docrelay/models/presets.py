@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Api = Literal["chat_completions", "responses", "messages"]
+Api = Literal["chat_completions", "responses", "messages", "images"]
 LimitName = Literal["max_tokens", "max_completion_tokens"]
 
 

@@ -61,6 +61,7 @@ def _by_list(spec: ModelSpec, model: str, tokens: TokenCounts) -> float | None:
         cache_read_tokens=cached,
         cache_write_tokens=written or None,
         cache_write_1h_tokens=for_an_hour or None,
+        input_image_tokens=tokens.image_input or None,
         web_searches=tokens.searches or None,
     )
     # A known host has its own price list; behind any other, the name tells whose model it is.

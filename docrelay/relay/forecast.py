@@ -12,10 +12,12 @@ from docrelay.core.terminal import plain_table
 from docrelay.core.tokens import token_counter
 from docrelay.dataset.registry import get_domain
 from docrelay.editors.chat import ChatEditor
+from docrelay.editors.image import ImageEditor
 from docrelay.editors.prompts import ChatPrompts
 from docrelay.editors.protocol import Task
 from docrelay.engine.editors import client_of
 from docrelay.models.prices import price
+from docrelay.models.providers.images import IMAGE_TOKENS_IN
 from docrelay.models.spec import ModelSpec
 from docrelay.relay.plan import Relay
 from docrelay.relay.run import RelayRun
@@ -25,6 +27,9 @@ _HEADER = ("model", "calls", "input tokens", "output tokens", "USD", "USD at the
 _NOTES = """Tokens are by {method}. Each reply is taken to be as long as the seed.
 Reasoning, retries, repairs and an agent's further turns come on top. "At the limit" is the cost if every reply
 ran to its token limit. --max_usd is the hard cap."""
+
+_BINARY_NOTE = """What a script will print of a binary file is not counted. A call to an image model is counted
+at the ceiling that --max_usd holds for it."""
 
 
 class _Call(NamedTuple):
@@ -82,6 +87,8 @@ def forecast(run: RelayRun) -> Forecast:
                 if _is_judged(relay):
                     judged += left
         client = client_of(editor)
+        if isinstance(editor, ImageEditor):
+            calls = [_Call(IMAGE_TOKENS_IN, editor.client.spec.output_limit)] * len(calls)
         estimates.append(_estimate(name, client.spec if client else None, calls))
     if run.services.judge and judged:
         rubric = count(load_template("judge_fiction"))
@@ -89,7 +96,7 @@ def forecast(run: RelayRun) -> Forecast:
         estimates.append(_estimate(f"{run.options.judge_model} (judge)", run.services.judge.client.spec, verdicts))
     notes = f"So far: {run.services.budget.summary}.\n{_NOTES.format(method=counter.method)}"
     if any(relay.environment.is_binary for relay in run.unfinished):
-        notes += "\nBinary files count as no tokens here: what is read of them cannot be known beforehand."
+        notes += "\n" + _BINARY_NOTE
     return Forecast(estimates, run.left_out, notes)
 
 

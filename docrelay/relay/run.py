@@ -144,7 +144,7 @@ class RelayRun:
         suited = []
         unsuited: dict[tuple[str, str], list[str]] = {}
         for relay in self.relays:
-            cause = why_unsuited(self.editors[relay.model], relay.environment)
+            cause = why_unsuited(self.editors[relay.model], relay.environment, relay.edits, relay.distractors)
             if cause is None:
                 suited.append(relay)
             else:

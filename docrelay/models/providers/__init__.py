@@ -7,6 +7,7 @@ from docrelay.models.endpoint import api_of
 from docrelay.models.messages import Request
 from docrelay.models.providers.anthropic_messages import AnthropicMessages
 from docrelay.models.providers.chat_completions import ChatCompletions
+from docrelay.models.providers.images import IMAGES, Images
 from docrelay.models.providers.protocol import Provider
 from docrelay.models.providers.responses import Responses
 from docrelay.models.serialization import CHAT_COMPLETIONS, manifest_settings
@@ -16,6 +17,7 @@ PROVIDERS: dict[str, Callable[[ModelSpec], Provider]] = {
     CHAT_COMPLETIONS: ChatCompletions,
     "responses": Responses,
     "messages": AnthropicMessages,
+    IMAGES: Images,
 }
 
 
@@ -29,6 +31,8 @@ def recorded_settings(spec: ModelSpec) -> Json:
     settings, api = manifest_settings(spec), api_of(spec)
     if api == CHAT_COMPLETIONS:
         return settings
+    if api == IMAGES:
+        return provider_for(spec).encode(Request(())) | {"api": api}
     if "temperature" in settings:
         settings["temperature"] = provider_for(spec).encode(Request(())).get("temperature", 1.0)
     return settings | {"api": api}

@@ -111,6 +111,9 @@ class SdkProvider(ABC):
     def _with_spec(self, **changes: object) -> Self:
         return replace(self, spec=self.spec.model_copy(update=changes))
 
+    def _body_to_send(self, request: Request) -> Json:
+        return self.encode(request)
+
     def _tier(self) -> Json:
         preset = preset_of(self.spec)
         if self.spec.service_tier and (preset is None or preset.has_flex):
@@ -126,7 +129,7 @@ class SdkProvider(ABC):
         sdk, host = self._sdk(endpoint), httpx2.URL(endpoint.url).host
         goes_on = any(message.role == "assistant" for message in request.messages[-1:])  # With a paused reply.
         stream, failure = self._stream(in_a_loop=bool(request.tools) or goes_on), None
-        body = self.encode(request)
+        body = self._body_to_send(request)
         try:
             with self._open(self._resource(endpoint), body, connections.time_limits(timeout)) as response:
                 if "json" in response.headers.get("content-type", ""):

@@ -10,7 +10,7 @@ from docrelay.models.providers.protocol import Attempt, Fault
 
 _FILTER_CODES = {
     *("content_filter", "content_policy_violation", "image_content_policy_violation", "invalid_prompt"),
-    *("cyber_policy", "bio_policy", "misalignment_policy_violation"),
+    *("cyber_policy", "bio_policy", "misalignment_policy_violation", "moderation_blocked"),
 }
 _FILTER_WORDS = re.compile(r"content (filtering|management) policy", re.IGNORECASE)
 _NO_MONEY = re.compile(

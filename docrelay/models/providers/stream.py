@@ -95,7 +95,7 @@ class Stream(ABC):
         if ending == "stop":  # Some formats have one word for every orderly end.
             ending = reply.finish_reason or ending
         reply = replace(reply, finish_reason=ending, model=self.model[:200] if isinstance(self.model, str) else None)
-        if reply.failure or reply.is_paused or reply.text.strip() or reply.message.tool_calls:
+        if reply.failure or reply.is_paused or reply.text.strip() or reply.message.tool_calls or reply.message.images:
             return Attempt(reply, tokens)
         return Attempt(tokens=tokens, fault=Fault.SPOILED, cause="an empty reply with no reason")
 
