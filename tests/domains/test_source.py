@@ -118,3 +118,11 @@ docrelay.compare("source", {"a.go": "package a"}, {"a.go": "package b"})
 print(*(name for name in sys.modules if name.startswith("tree_sitter_") and "." not in name))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["tree_sitter_go"]
+
+
+def test_nonsense_that_a_grammar_is_slow_on_is_refused(monkeypatch):
+    monkeypatch.setattr("domains.code.source._LEAST_SECONDS", 0)
+    assert (
+        "over the limit"
+        in compare("source", {"A.cs": "class A {}".ljust(20_000) + ";"}, {"A.cs": "a<" * 10_000})["detailed_error"]
+    )

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, replace
 from posixpath import splitext
+from time import thread_time
 
-from tree_sitter import Parser
+from tree_sitter import Node, Parser
 
 from docrelay.scoring import Document, Domain, Files, ParseError, Record
 from docrelay.scoring.pairing import equal_places
@@ -19,6 +20,9 @@ from domains.readers.renames import renames
 
 STATEMENT = "statement"
 _PATTERNS = tuple(f"*{extension}" for extension in BY_EXTENSION)
+_LEAST_SECONDS = 2
+_BYTES_A_SECOND = 100_000  # Real code is parsed dozens of times as fast.
+_CHUNK = 65_536
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def parse(files: Files, document: Document) -> None:
 def _read(text: str, language: Language, document: Document) -> None:
     source = f"{text.rstrip()}\n".encode()  # Some grammars need the last line to end.
     line_starts = [0, *(found.end() for found in re.finditer(b"\n", source[:-1]))]
-    root = Parser(grammar(language)).parse(source).root_node
+    root = _syntax_tree(source, language)
     stream = list(tokens(root, source, language))
     ends: list[int] = []
     codes = [""]
@@ -60,9 +64,23 @@ def _read(text: str, language: Language, document: Document) -> None:
         for what, offset in braces:
             document.problem(what, bisect_right(line_starts, offset))
         known = len(document[SYNTAX])
-        for what, offset in [] if braces else grammar_faults(root):
+        for what, offset in [] if braces else grammar_faults(root, source):
             document.problem(what, bisect_right(line_starts, offset))
         document.extra[document.file or ""] = _Unparsed([token.text for token in stream], document[SYNTAX][known:])
+
+
+def _syntax_tree(source: bytes, language: Language) -> Node:
+    """Some grammars take quadratic time over nonsense, such as thousands of unclosed `<`."""
+    seconds = _LEAST_SECONDS + len(source) / _BYTES_A_SECOND
+    deadline = thread_time() + seconds
+    try:
+        tree = Parser(grammar(language)).parse(
+            lambda offset, _: source[offset : offset + _CHUNK],
+            progress_callback=lambda *_: thread_time() > deadline,
+        )
+    except ValueError:
+        raise ParseError(f"parsing took over the limit of {seconds:.0f} s of processor time") from None
+    return tree.root_node
 
 
 def _scope(statement: list[Token]) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from docrelay.scoring import squeeze
-from domains.code.source.tokens import Token
+from domains.code.source.tokens import Token, opening
 
 
-def grammar_faults(root: Node) -> Iterator[tuple[str, int]]:
+def grammar_faults(root: Node, source: bytes) -> Iterator[tuple[str, int]]:
     """The innermost places where the parser had to skip something or make something up."""
     stack = [root] if root.has_error else []
     while stack:
@@ -18,7 +18,7 @@ def grammar_faults(root: Node) -> Iterator[tuple[str, int]]:
         if node.is_missing:
             yield f"{node.type} is missing", node.start_byte
         elif not faulty:
-            excerpt = squeeze((node.text or b"")[:200].decode(errors="replace"))[:40]
+            excerpt = squeeze(opening(node, source))[:40]
             yield f"cannot be parsed: {excerpt}", node.start_byte
 
 

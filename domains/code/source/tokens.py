@@ -49,7 +49,7 @@ def tokens(root: Node, source: bytes, language: Language) -> Iterator[Token]:
         node, parent, first, scope = entry
         kind, start, end = node.type, node.start_byte, node.end_byte
         if node.child_count and kind not in language.literals and kind not in COMMENTS:
-            inner = _scope(node, scope, language)
+            inner = _scope(node, scope, language, source)
             stack += reversed(_children(node, inner, language, is_root=not parent))
             continue
         if kind == "heredoc_body" and language.spaces_matter:  # The shell's grammar skips the first line's indent.
@@ -109,7 +109,7 @@ def _spelling(kind: str, text: str) -> str:
     return text if kind in ("word", "string_fragment", "escape_sequence") else text.strip(" \t\n")
 
 
-def _scope(node: Node, outer: str, language: Language) -> str:
+def _scope(node: Node, outer: str, language: Language, source: bytes) -> str:
     """Such as `Cart.total`. A variable counts if it stands at the top or holds a function."""
     kind = node.type
     if kind in _BINDINGS:
@@ -117,27 +117,27 @@ def _scope(node: Node, outer: str, language: Language) -> str:
         is_declaration = (value is not None and value.type in _FUNCTIONS) or (not outer and kind != "pair")
     else:
         is_declaration = kind in language.declarations
-    name = _name(node) if is_declaration else ""
+    name = _name(node, source) if is_declaration else ""
     if not name or len(outer) > _LONGEST_SCOPE:
         return outer
     return f"{outer}.{name}" if outer else name
 
 
-def _name(node: Node) -> str:
+def _name(node: Node, source: bytes) -> str:
     if node.type.endswith("_specifier") and node.child_by_field_name("body") is None:
         return ""  # `struct point p;` only uses the type.
     if node.type in ("rule_set", "keyframes_statement"):
-        selectors = _text(node.named_children[0])
+        selectors = opening(node.named_children[0], source)
         return squeeze(re.sub(r"([>+~])", r" \1 ", selectors).replace(",", ", ")).replace(" ,", ",")
     found = _first_field(node, "name", "declarator", "key", "property", "type")
     while found is not None and found.type.endswith("declarator") and found.named_child_count:
         found = found.child_by_field_name("declarator") or found.named_children[-1]
     if found is None or found.type.endswith("pattern"):
         return ""
-    name = "".join(_text(found).split()).strip("'\"")
+    name = "".join(opening(found, source).split()).strip("'\"")
     receiver = node.child_by_field_name("receiver")
     if receiver is not None:  # A Go method belongs to the type in `(c *Cart[T])`.
-        owner = re.findall(r"\w+", _text(receiver).partition("[")[0])
+        owner = re.findall(r"\w+", opening(receiver, source).partition("[")[0])
         return ".".join([*owner[-1:], name])
     return name.partition("<")[0] if node.type == "impl_item" else name
 
@@ -146,5 +146,6 @@ def _first_field(node: Node, *fields: str) -> Node | None:
     return next(filter(None, map(node.child_by_field_name, fields)), None)
 
 
-def _text(node: Node) -> str:
-    return (node.text or b"")[:_LONGEST_SCOPE].decode(errors="replace")
+def opening(node: Node, source: bytes) -> str:
+    """The node's text, or the start of a long one."""
+    return source[node.start_byte : min(node.end_byte, node.start_byte + _LONGEST_SCOPE)].decode(errors="replace")
