@@ -44,7 +44,7 @@ def trace(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) ->
     same += equal_places(((n, ours[n]) for n in rows), ((n, theirs[n]) for n in columns))
     changed = _by_unique_key(seed, candidate, *unpaired(same, len(seed), len(candidate)))
     changed += _by_similarity(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
-    moved = _out_of_order(sorted(same + changed)) if ordered else []
+    moved = out_of_order(sorted(same + changed)) if ordered else []
     return Trace(sorted(changed), moved, *unpaired(same + changed, len(seed), len(candidate)))
 
 
@@ -99,7 +99,7 @@ def _closest_first(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, in
         matrix, rows, columns = matrix[np.ix_(open_rows, open_columns)], rows[open_rows], columns[open_columns]
 
 
-def _out_of_order(places: Places) -> Places:
+def out_of_order(places: Places) -> Places:
     """The fewest pairs that explain the new order: those outside a longest rising run."""
     ends: list[int] = []
     lengths = []
