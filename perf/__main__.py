@@ -4,7 +4,16 @@ import platform
 import sys
 from importlib import import_module
 
-_PARTS = ("throughput", "domain_scale", "resume", "report_scale", "generation", "diff_speed", "footprint")
+_PARTS = (
+    "throughput",
+    "wire_formats",
+    "domain_scale",
+    "resume",
+    "report_scale",
+    "generation",
+    "diff_speed",
+    "footprint",
+)
 
 parser = argparse.ArgumentParser(prog="python -m perf", description="Print each figure beside its target.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)} (default: all)")

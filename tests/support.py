@@ -56,6 +56,17 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
+class Waits(threading.Event):
+    """Notes each back-off in place of sitting it out."""
+
+    def __init__(self):
+        super().__init__()
+        self.seconds = []
+
+    def wait(self, timeout=None):
+        self.seconds.append(timeout)
+
+
 class Finished(NamedTuple):
     status: int
     out: str

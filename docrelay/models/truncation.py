@@ -14,7 +14,8 @@ _SMALLEST_WINDOW = 1_020  # A lower count is a gateway's placeholder, or leaves 
 def truncation(request: Request, tokens: TokenCounts, *, is_ollama: bool) -> str | None:
     """What happened and how to mend it, or `None` if the count is plausible."""
     read = tokens.input + tokens.cached if tokens.cached > tokens.input else tokens.input
-    text = "\n".join(message.text for message in request.messages)
+    # A chat template may drop what the model thought in earlier turns.
+    text = "\n".join(message.text.rpartition("</think>")[2] for message in request.messages)
     if is_ollama and _fills_a_window(read):
         was_cut = _pieces(text) > 1.1 * read
     elif is_ollama or read >= _SMALLEST_WINDOW:

@@ -14,21 +14,10 @@ from docrelay.models.messages import Message, Request
 from docrelay.models.rate_limiter import RateLimiters
 from docrelay.models.spec import ModelSpec
 from model_openai import generate, generate_json
-from tests.support import Raw, environment, events, read_rows, refusal, streamed, write_jsonl
+from tests.support import Raw, Waits, environment, events, read_rows, refusal, streamed, write_jsonl
 
 HELLO = [{"role": "user", "content": "Hello [[who]]"}]
 REQUEST = Request((Message.user("Hello"),))
-
-
-class Waits(threading.Event):
-    """Notes each back-off in place of sitting it out."""
-
-    def __init__(self):
-        super().__init__()
-        self.seconds = []
-
-    def wait(self, timeout=None):
-        self.seconds.append(timeout)
 
 
 def client(model="m", **options):

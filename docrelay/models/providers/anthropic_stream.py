@@ -53,8 +53,8 @@ class _Block:
 class AnthropicStream(Stream):
     blocks: dict[int, _Block] = field(default_factory=dict)
     usage: Json = field(default_factory=dict)
-    # Until then, the usage leaves out nearly all of the output.
-    has_final_usage: bool = False
+    # Until it comes, the usage leaves out nearly all of the output.
+    stop_reason: str | None = None
 
     def add(self, event: Json) -> None:
         kind = event.get("type")
@@ -68,11 +68,12 @@ class AnthropicStream(Stream):
         elif kind == "message_delta":
             self._end(event["delta"].get("stop_reason"), event.get("usage"))
         elif kind == "message_stop":
-            self.is_closed = True
+            self.reason, self.is_closed = self.stop_reason, True
         elif kind == "message":
             self.model = event.get("model")
             self.blocks = {index: _Block(dict(block)) for index, block in enumerate(event.get("content") or ())}
             self._end(event.get("stop_reason"), event.get("usage"))
+            self.reason = self.stop_reason
         elif kind == "error" or event.get("error"):
             self.error = event
 
@@ -95,7 +96,7 @@ class AnthropicStream(Stream):
         usage = self.usage
         cached, cache_written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
         read, written = count(usage, "input_tokens") + cached + cache_written, count(usage, "output_tokens")
-        if not (read and self.has_final_usage):
+        if not (read and self.stop_reason):
             return None
         return TokenCounts(
             read,
@@ -122,7 +123,7 @@ class AnthropicStream(Stream):
     def _end(self, reason: object, usage: Json | None) -> None:
         self.usage |= {key: value for key, value in (usage or {}).items() if value is not None}
         if reason:
-            self.reason, self.has_final_usage = str(reason), True
+            self.stop_reason = str(reason)
 
 
 def _text_of(blocks: list[Json]) -> str:

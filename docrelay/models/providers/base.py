@@ -34,7 +34,7 @@ _DISPENSABLE = {
     "response_format": r"response.format|json",
     "text": r"text\.format|json",
     "stream_options": r"stream_options",
-    "include": r"\binclude\b|encrypted.content",
+    "include": r"['`(]include\b|encrypted.content is not supported",
     "prompt_cache_options": r"prompt_cache_options",
     "cache_control": r"cache_control",
 }
