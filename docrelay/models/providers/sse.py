@@ -15,6 +15,9 @@ def event_data(chunks: Iterable[bytes]) -> Iterator[str]:
     """The text of each `data:` line. Only a newline ends a line: an event's JSON may hold U+2028 as it is."""
     pending = bytearray()
     for chunk in chunks:
+        if not pending and chunk.endswith(b"\n"):  # Nearly every chunk.
+            yield from _data_in(chunk)
+            continue
         whole, newline, rest = chunk.rpartition(b"\n")
         if newline:
             yield from _data_in(pending + whole)
@@ -25,6 +28,9 @@ def event_data(chunks: Iterable[bytes]) -> Iterator[str]:
     yield from _data_in(pending)
 
 
-def _data_in(lines: bytearray) -> Iterable[str]:
-    data = [line[5:].strip() for line in lines.decode(errors="replace").split("\n") if line.startswith("data:")]
-    return filter(None, data)
+def _data_in(lines: bytes | bytearray) -> Iterator[str]:
+    for line in lines.decode(errors="replace").split("\n"):
+        if line.startswith("data:"):
+            data = line[5:].strip()
+            if data:
+                yield data
