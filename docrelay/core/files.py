@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeGuard
 
 from docrelay.core.errors import InputError
-from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_FILE_CHARS, MAX_FILES
 
 # Text by relative name, with forward slashes.
 Files = Mapping[str, str]
@@ -54,9 +54,9 @@ def _describe(data: bytes) -> str:
     return f"[binary: {len(data):,} bytes, SHA-256 {hashlib.sha256(data).hexdigest()}]\n"
 
 
-def read_files(paths: Iterable[Path]) -> dict[str, str]:
+def read_files(paths: Iterable[Path]) -> AnyFiles:
     """Files by their own name, and a folder's by their path within it. A folder's hidden files are passed over."""
-    files: dict[str, str] = {}
+    files: dict[str, str | bytes] = {}
     for path in paths:
         found = {inner.relative_to(path): inner for inner in path.rglob("*")} if path.is_dir() else {}
         shown = {
@@ -69,16 +69,14 @@ def read_files(paths: Iterable[Path]) -> dict[str, str]:
                 raise InputError(f"two files are called {name}; give the folder that holds them both")
             if len(files) >= MAX_FILES:
                 raise InputError(f"{path} holds more than the limit of {MAX_FILES:,} files")
-            files[name] = _read_text(inner)
+            files[name] = _read(inner)
     return files
 
 
-def _read_text(path: Path) -> str:
-    with path.open("rb") as stream:
-        data = stream.read(MAX_FILE_CHARS + 1)
-    if len(data) > MAX_FILE_CHARS:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_CHARS:,} bytes")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+def _read(path: Path) -> str | bytes:
+    if path.stat().st_size > MAX_BINARY_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BINARY_BYTES:,} bytes")
+    content = text_or_bytes(path.read_bytes())
+    if isinstance(content, str) and len(content) > MAX_FILE_CHARS:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_CHARS:,} characters")
+    return content

@@ -12,6 +12,22 @@ from docrelay.dataset.checks import TAGS
 from docrelay.dataset.environment import DISTRACTOR_FOLDER, Environment, to_field
 
 START = "basic_state"
+# By domain: an edit's name, and what to do to each file going forward and coming back.
+_PLAIN_BINARY_EDITS = {
+    "docx": (
+        "numbered",
+        "begin every paragraph of the body that has text with its number and `| `",
+        "remove the number and `| ` with which paragraphs of the body begin",
+    ),
+    "xlsx": (
+        "marked",
+        "put `> ` before the text of every cell that holds text and no formula",
+        "remove the one `> ` with which the text of cells begins",
+    ),
+    "pptx": ("reversed", "put the slides in the opposite order", "put the slides in the opposite order"),
+    "image": ("mirrored", "mirror the picture from left to right", "mirror the picture from left to right"),
+    "audio": ("reversed", "make the sound play backwards", "make the sound play backwards"),
+}
 
 
 class Draft(BaseModel):
@@ -42,6 +58,15 @@ def plain_drafts(names: Sequence[str]) -> list[Draft]:
             backward=f"Join the .part files in the order of their numbers into {listed}, with nothing between them.",
         ),
     ]
+
+
+def plain_binary_drafts(domain: str, names: Sequence[str]) -> list[Draft]:
+    """An edit that fits any file of a binary domain. For a domain from another package there is none."""
+    if domain not in _PLAIN_BINARY_EDITS:
+        return []
+    name, *changes = _PLAIN_BINARY_EDITS[domain]
+    forward, backward = (f"In {', '.join(names)}, {change}. Change nothing else." for change in changes)
+    return [Draft(name=name, files=list(names), tags=["format_knowledge"], forward=forward, backward=backward)]
 
 
 def usable_drafts(answer: Json | None) -> list[Draft]:

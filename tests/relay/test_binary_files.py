@@ -127,6 +127,18 @@ def test_a_binary_file_that_happens_to_be_utf8_is_bytes():
     assert Environment.from_row(row).seed == {"quiet.wav": b"RIFF\0\0\0\0WAVE"}
 
 
+def test_an_environment_is_made_from_a_binary_file_and_exported_whole(cli, serve, tmp_path):
+    (tmp_path / "plan.png").write_bytes(picture())
+    draft = {"name": "turned", "files": ["plan.png"], "forward": "Turn it left.", "backward": "Turn it right."}
+    server = serve([json.dumps({"edits": [draft]})])
+    flags = ("--output", tmp_path / "samples", "--draft_edits", "m", "--num_edits", 1)
+    assert "save it as UTF-8" in cli("new", tmp_path / "plan.png", "--domain", "text", *flags).err
+    assert cli("new", tmp_path / "plan.png", *flags).status == 0
+    assert "16 x 16" in server.requests[0]["messages"][0]["content"]
+    cli("export", "--input_path", tmp_path / "samples", "--output", tmp_path / "one.jsonl", "--seal")
+    assert docrelay.load_dataset(tmp_path / "one.jsonl")["plan"].seed == {"plan.png": picture()}
+
+
 def test_predictions_spell_bytes_as_datasets_do(cli, dataset, tmp_path):
     rows = [{"sample_id": "pic", "files": {"doc.png": text}} for text in (to_field(picture()), "base64:A")]
     cli(

@@ -9,7 +9,7 @@ import numpy as np
 from docrelay.scoring import ParseError, squeeze
 from domains.media._shared import Array
 
-MAX_SAMPLES = 200_000_000  # Of all channels together: 35 minutes of stereo at 48 kHz.
+MAX_SAMPLES = 200_000_000  # Of all channels together: 34 minutes of stereo at 48 kHz.
 RATES = range(1_000, 768_001)
 _LOUDEST = 1e6  # A file of floating-point samples can hold anything.
 
