@@ -7,6 +7,7 @@ from posixpath import basename
 from typing import Any, Protocol
 
 from docrelay.core.files import Files
+from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring.records import Document, Record
 
 Metadata = Mapping[str, Any]
@@ -62,7 +63,7 @@ class Domain:
     `parse` fills the document from the files that `reads` matches (lower-case wildcards on the base name). They
     come in name order, with lower-case extensions, `\\n` line ends, composed accents and no byte-order mark.
     Loop over them with `document.each_file(files)`, so that each record knows its file.
-    With `binary`, they come as `bytes`, exactly as they were saved.
+    With `binary`, they come as `bytes`, exactly as they were saved. A text over `max_characters` is a parse error.
     `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
     `formula` returns `score` and its components; with none, fidelity is the score.
     `weighs` names the kinds that the formula rests on. For a seed with none of them, fidelity is the score too.
@@ -83,6 +84,7 @@ class Domain:
     ordered: tuple[str, ...] = ()
     parse: Callable[[Mapping[str, Any], Document], None]  # It takes `Files`, or with `binary`, `BinaryFiles`.
     binary: bool = False
+    max_characters: int = MAX_FILE_CHARS
     reconcile: Callable[[Document, Document], None] | None = None
     formula: Callable[[Document, Document], Components] | None = None
     weighs: tuple[str, ...] = ()

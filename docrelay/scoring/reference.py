@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from docrelay.core.errors import InputError, Unscorable
 from docrelay.core.files import AnyFiles, as_bytes, text_or_bytes
-from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH, MAX_FILE_CHARS
+from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH
 from docrelay.scoring.comments import Layout, trace_comments
 from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, Scale, describe_fault, record_count
 from docrelay.scoring.domain import Domain, Metadata, ParseError
@@ -96,7 +96,7 @@ class Reference:
     def _parse(self, files: AnyFiles, given_names: dict[str, str]) -> Document:
         document = Document(self._metadata, given_names)
         for name, content in files.items():
-            _check_size(name, content)
+            _check_size(name, content, self.domain.max_characters)
         read = {name: text for name, text in files.items() if self._reads(name)}
         try:
             self.domain.parse(read, document)
@@ -146,8 +146,8 @@ def _tidy_text(text: str) -> str:
     return normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _check_size(name: str, content: str | bytes) -> None:
-    limit, unit = (MAX_FILE_CHARS, "characters") if isinstance(content, str) else (MAX_BINARY_BYTES, "bytes")
+def _check_size(name: str, content: str | bytes, max_characters: int) -> None:
+    limit, unit = (max_characters, "characters") if isinstance(content, str) else (MAX_BINARY_BYTES, "bytes")
     if len(content) > limit:
         raise ParseError(f"{name} is over the limit of {limit:,} {unit}")
 

@@ -65,3 +65,11 @@ def test_version_3_keeps_its_cells_in_worksheets():
     old = json.dumps({"nbformat": 3, "nbformat_minor": 0, "worksheets": [{"cells": [{"input": ["a = 1"]}]}]})
     (entry,) = compare("notebook", {"a.ipynb": old}, {"a.ipynb": old.replace("a = 1", "a = 2")})["damage"]
     assert (entry["field"], entry["after"]) == ("source", "a = 2")
+
+
+def test_a_notebook_full_of_plots_is_read_past_the_usual_limit_of_a_text():
+    large = notebook()
+    large["cells"][2]["outputs"][0]["data"]["image/png"] = "QUJD" * 1_100_000
+    text = json.dumps(large)
+    found = compare(None, {"a.ipynb": text}, {"a.ipynb": text.replace("18:40", "18:04")})
+    assert (found["domain"], [entry["list"] for entry in found["damage"]]) == ("notebook", ["output"])

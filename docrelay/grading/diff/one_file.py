@@ -74,7 +74,7 @@ def _by_best_reading(
         try:
             if get_domain(domain).binary:
                 return compare(domain, {name: before}, {name: after}, metadata)
-            if is_text and max(len(old), len(new)) <= MAX_FILE_CHARS:
+            if is_text and max(len(old), len(new)) <= get_domain(domain).max_characters:
                 return compare(domain, {name: old}, {name: new}, metadata)
         except InputError as error:
             if asked:

@@ -136,6 +136,7 @@ DOMAIN = Domain(
     },
     ordered=("cell", "output"),
     parse=parse,
+    max_characters=100_000_000,  # Plots are stored in the text.
     reconcile=reconcile,
     scored_by="Fidelity. This domain is not in the published benchmark.",
 )
