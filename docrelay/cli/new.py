@@ -35,7 +35,8 @@ def run(flags: argparse.Namespace) -> int:
     folder = flags.output / sample_id
     if folder.exists():
         raise InputError(f"{folder} exists already; choose another --sample_id")
-    kind = "plain edits; add your own to sample.json, or use --draft_edits"
+    noun = "edit" if len(environment.edits) == 1 else "edits"
+    kind = f"plain {noun}; add your own to sample.json, or use --draft_edits"
     if flags.draft_edits:
         options, reply_file = options_from(flags, ServiceOptions), flags.output / f"{sample_id}.reply.txt"
         environment = with_drafted_edits(environment, flags.draft_edits, flags.num_edits, options, reply_file)

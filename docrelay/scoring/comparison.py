@@ -7,7 +7,7 @@ from itertools import islice
 from math import isnan
 from typing import Any
 
-from docrelay.scoring.damage import KINDS, Entry, entries
+from docrelay.scoring.damage import KINDS, Entry, entries, of_every_sort
 from docrelay.scoring.domain import Domain
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.similarity import divide
@@ -63,7 +63,11 @@ class Comparison:
         """The figures and the damage, as a row stores them. Without the `formula`, fidelity is the score."""
         tally = self._tally()
         score = self._score(tally) if formula else {"score": tally["fidelity"], "score_source": "fidelity"}
-        return score | tally | self._remarks() | {"damage": list(islice(self.damage(), max_damage))}
+        if self.domain.binary and max_damage:
+            damage = of_every_sort(self.damage(), max_damage)
+        else:
+            damage = list(islice(self.damage(), max_damage))
+        return score | tally | self._remarks() | {"damage": damage}
 
     def surplus(self) -> int:
         """What long invented text costs beyond its entries: as many records as would fill it in the seed."""

@@ -1,6 +1,9 @@
 """Damage entries: each fault, in the words of the document."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import nsmallest
+from operator import itemgetter
 from typing import Any
 
 from rapidfuzz.distance import Prefix
@@ -27,11 +30,26 @@ def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], foun
         yield _entry("moved", name, seed[index])
 
 
+def of_every_sort(damage: Iterable[Entry], most: int) -> list[Entry]:
+    """At most `most`, in their order, taken in turn from each kind of harm to each list and field.
+
+    A script that flattens a workbook changes every cell, and those entries would crowd out the lost chart.
+    """
+    seen: Counter[tuple[str, str, str]] = Counter()
+    ranked = []
+    for place, entry in enumerate(damage):
+        sort = (entry["kind"], entry["list"], entry.get("field", ""))
+        seen[sort] += 1
+        if seen[sort] <= most:
+            ranked.append((seen[sort], place, entry))
+    return [entry for _, _, entry in sorted(nsmallest(most, ranked), key=itemgetter(1))]
+
+
 def describe(entry: Mapping[str, Any]) -> str:
     """One line, such as `transaction 2016/06/01 Taxi: amount 12.40 -> 14.20`."""
     entry = {part: str(value).replace("\n", "↵") for part, value in entry.items()}
     subject = f"{entry['list']} {entry.get('key', '')}".strip()
-    if "place" in entry:
+    if "place" in entry and entry["place"] != entry.get("key"):
         subject += f" at {entry['place']}"
     if entry["kind"] == "changed":
         field, before, after = (entry.get(part, "(none)") for part in ("field", "before", "after"))
