@@ -8,6 +8,7 @@ _PARTS = (
     "throughput",
     "wire_formats",
     "domain_scale",
+    "office_scale",
     "resume",
     "report_scale",
     "generation",
