@@ -16,6 +16,7 @@ SHIPPED = (
     "docrelay",
     "domains",
     "starter",
+    "starter_files",
     "prompts",
     "domain_viewer",
     "model_openai.py",
@@ -85,7 +86,8 @@ def test_the_domain_that_contributing_walks_through_is_picked_up_with_no_other_e
         (checkout / name).parent.mkdir(parents=True, exist_ok=True)
         (checkout / name).write_text(text, encoding="utf-8")
     (checkout / "tests" / "domains").mkdir(parents=True)
-    shutil.copy(ROOT / "tests" / "domains" / "test_contract.py", checkout / "tests" / "domains")
+    for name in ("test_contract.py", "starters.py"):
+        shutil.copy(ROOT / "tests" / "domains" / name, checkout / "tests" / "domains")
     there = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
     outcome = run(sys.executable, "-m", "pytest", "-q", "-k", "hosts", **there).splitlines()[-1]
     assert re.match(r"\d+ passed, \d+ deselected in", outcome)
