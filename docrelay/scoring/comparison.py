@@ -7,7 +7,7 @@ from itertools import islice
 from math import isnan
 from typing import Any
 
-from docrelay.scoring.damage import KINDS, Entry, entries, of_every_sort
+from docrelay.scoring.damage import KINDS, Entry, count, entries, of_every_sort
 from docrelay.scoring.domain import Domain
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.similarity import divide
@@ -59,6 +59,9 @@ class Comparison:
         for kind, found in self.traces.items():
             yield from entries(kind, self.seed[kind], self.candidate[kind], found)
 
+    def damage_counts(self) -> dict[str, int]:
+        return {kind: sum(count(found, kind) for found in self.traces.values()) for kind in KINDS}
+
     def evaluation(self, max_damage: int | None = MAX_DAMAGE, *, formula: bool = True) -> Evaluation:
         """The figures and the damage, as a row stores them. Without the `formula`, fidelity is the score."""
         tally = self._tally()
@@ -82,7 +85,7 @@ class Comparison:
 
     def _tally(self) -> Evaluation:
         seed_size, candidate_size = record_count(self.seed), record_count(self.candidate)
-        counts = {kind: sum(len(getattr(found, kind)) for found in self.traces.values()) for kind in KINDS}
+        counts = self.damage_counts()
         intact = seed_size - sum(found.harmed for found in self.traces.values())
         surplus = self.surplus()
         return {

@@ -1,5 +1,6 @@
 """Damage entries: each fault, in the words of the document."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nsmallest
@@ -8,16 +9,28 @@ from typing import Any
 
 from rapidfuzz.distance import Prefix
 
+from docrelay.scoring.columns import COLUMN, Column, TableTrace
 from docrelay.scoring.records import Record
 from docrelay.scoring.tracing import Trace
 
 Entry = dict[str, Any]
 KINDS = ("lost", "invented", "changed", "moved")
 _WIDTH = 160
+_WORD = re.compile(r"[^\W_]+")
+
+
+def count(found: Trace, kind: str) -> int:
+    """How many records are listed under one of `KINDS`. A whole column counts as one."""
+    if isinstance(found, TableTrace):
+        return count(found.listed, kind) + (len(found.columns) if kind == "changed" else 0)
+    return len(getattr(found, kind))
 
 
 def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], found: Trace) -> Iterator[Entry]:
     """`file`, `line` and `place` are the seed's, or the candidate's for an invented record."""
+    if isinstance(found, TableTrace):
+        yield from map(_column_entry, found.columns)
+        seed, candidate, found = found.seed_rows, found.candidate_rows, found.listed
     for ours, theirs in found.changed:
         for field, before, after in _differences(seed[ours], candidate[theirs]):
             start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > _WIDTH else 0
@@ -69,7 +82,7 @@ def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) ->
         damaged_files = {entry["file"] for entry in evaluation["damage"] if "file" in entry}
         for entry in evaluation["damage"]:
             yield _located(entry, with_file=several_files or len(damaged_files) > 1)
-    counts = ", ".join(f"{count} {kind}" for kind, count in evaluation["damage_counts"].items() if count)
+    counts = ", ".join(f"{number} {kind}" for kind, number in evaluation["damage_counts"].items() if number)
     fidelity, score = (int(evaluation[key] * 1000 + 1e-9) / 1000 for key in ("fidelity", "score"))
     yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity:.3f}, score {score:.3f}."
 
@@ -85,7 +98,37 @@ def _located(entry: Mapping[str, Any], with_file: bool) -> str:
 
 def _differences(seed: Record, candidate: Record) -> list[tuple[str, str, str]]:
     fields = [field for field in seed.fields | candidate.fields if seed[field] != candidate[field]]
-    return [(field, seed[field], candidate[field]) for field in fields] or [("name", seed.key, candidate.key)]
+    differences = [(field, seed[field], candidate[field]) for field in fields]
+    if not fields or _is_renamed(seed, candidate, fields):
+        differences.insert(0, ("name", seed.key, candidate.key))
+    return differences
+
+
+def _is_renamed(seed: Record, candidate: Record, fields: list[str]) -> bool:
+    """Whether the keys differ in a way that the changed fields, of which a key is often made, do not show."""
+    if seed.key == candidate.key or "name" in fields:
+        return False
+    ours, theirs = _words(seed.key), _words(candidate.key)
+    before, after = (_words(" ".join(record[field] for field in fields)) for record in (seed, candidate))
+    return (ours - theirs).isdisjoint(before) and (theirs - ours).isdisjoint(after) and _shows_no_key(seed, fields)
+
+
+def _shows_no_key(record: Record, fields: list[str]) -> bool:
+    return not any(_words(record[field]) >= _words(record.key) for field in fields)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
+
+
+def _column_entry(column: Column) -> Entry:
+    name = column.before or column.after
+    whole = Record(name, {}, None, None, "", column.rows[0].file)
+    if column.before and column.after:
+        return _entry("changed", COLUMN, whole, "name", _clip(column.before), _clip(column.after))
+    cells = _clip(", ".join(row[name] for row in column.rows[:_WIDTH]))
+    before, after = (cells, "") if column.before else ("", cells)
+    return _entry("changed", COLUMN, whole, f"all {len(column.rows)} cells", before, after)
 
 
 def _entry(kind: str, name: str, record: Record, field: str = "", before: str = "", after: str = "") -> Entry:

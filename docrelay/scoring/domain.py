@@ -65,6 +65,8 @@ class Domain:
     Loop over them with `document.each_file(files)`, so that each record knows its file.
     With `binary`, they come as `bytes`, exactly as they were saved. A text over `max_characters` is a parse error.
     `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
+    `tables` names the kinds whose fields are columns, so that a lost, new or renamed column is one entry.
+    With `strict_spaces`, a no-break space or its like is a syntax fault wherever the parser takes it for a space.
     `formula` returns `score` and its components; with none, fidelity is the score.
     `weighs` names the kinds that the formula rests on. For a seed with none of them, fidelity is the score too.
     `is_weighed` tells which records of those kinds count, where some do not.
@@ -82,6 +84,8 @@ class Domain:
     spans: tuple[str, ...] = ()
     lists: Mapping[str, str]
     ordered: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    strict_spaces: bool = False
     parse: Callable[[Mapping[str, Any], Document], None]  # It takes `Files`, or with `binary`, `BinaryFiles`.
     binary: bool = False
     max_characters: int = MAX_FILE_CHARS

@@ -1,6 +1,7 @@
 """One parse, two scores: a seed, read once, that candidates are compared with."""
 
 from copy import deepcopy
+from dataclasses import replace
 from hashlib import sha256
 from posixpath import splitext
 from unicodedata import normalize
@@ -8,13 +9,15 @@ from unicodedata import normalize
 from docrelay.core.errors import InputError, Unscorable
 from docrelay.core.files import AnyFiles, as_bytes, text_or_bytes
 from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH
+from docrelay.scoring.columns import COLUMN, trace_table
 from docrelay.scoring.comments import Layout, trace_comments
 from docrelay.scoring.comparison import MAX_DAMAGE, Comparison, Evaluation, Scale, describe_fault, record_count
 from docrelay.scoring.domain import Domain, Metadata, ParseError
 from docrelay.scoring.locating import assign_only_file, infer_files
 from docrelay.scoring.pairing import equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD, Document, Record
-from docrelay.scoring.tracing import trace
+from docrelay.scoring.strays import note_odd_spaces, placeholders, restore_line_numbers, without_lines
+from docrelay.scoring.tracing import Trace, trace
 from docrelay.scoring.weighing import growth
 
 __all__ = ["MAX_DAMAGE", "OTHER_FILE", "Comparison", "Evaluation", "Reference"]
@@ -62,6 +65,24 @@ class Reference:
         return self._comparison(*self._tidy(files))
 
     def _comparison(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
+        """A placeholder line is one fault. Where it has spoiled the records round it, they are read without it."""
+        whole = self._as_written(files, given_names)
+        entries = sum(whole.damage_counts().values())
+        lines = placeholders(self._files, files) if entries > 2 else {}
+        if not lines:
+            return whole
+        rest = self._as_written(without_lines(files, lines), given_names)
+        candidate = rest.candidate
+        for name, left_out in candidate.each_file(lines):
+            restore_line_numbers(candidate, given_names[name], left_out)
+            for line, content in left_out.items():
+                candidate.unread(content, line)
+        candidate.lists[SYNTAX] = candidate[SYNTAX] or whole.candidate[SYNTAX][:1]
+        added = {kind: trace(self.seed[kind], candidate[kind], ordered=False) for kind in (UNREAD, SYNTAX)}
+        rest = replace(rest, traces={**rest.traces, **added})
+        return rest if sum(rest.damage_counts().values()) < entries and not rest.parse_error else whole
+
+    def _as_written(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
         parse_error = None
         try:
             candidate = self._parse(files, given_names)
@@ -75,15 +96,22 @@ class Reference:
         candidate.lists[SYNTAX] = self._new_faults(candidate[SYNTAX])
         kinds = dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         traces = {
-            kind: trace(self.seed[kind], candidate[kind], kind in self.domain.ordered)
-            for kind in kinds
-            if kind != COMMENT or kind in self.domain.ordered
+            kind: self._trace(kind, candidate) for kind in kinds if kind != COMMENT or kind in self.domain.ordered
         }
         if COMMENT in kinds and COMMENT not in traces:
             traces[COMMENT] = trace_comments(self._layout, _layout(candidate, files, given_names), traces)
         in_order = {kind: traces[kind] for kind in kinds}
         gained = growth(self._files, files) if candidate[SYNTAX] else 0
         return Comparison(self.domain, self.seed, candidate, in_order, self.scale, parse_error, gained)
+
+    def _trace(self, kind: str, candidate: Document) -> Trace:
+        ordered = kind in self.domain.ordered
+        if kind not in self.domain.tables:
+            return trace(self.seed[kind], candidate[kind], ordered)
+        ours, theirs = self.seed[COLUMN], candidate[COLUMN]
+        columns = trace(ours, theirs, ordered=False)
+        headings = [*(ours[n] for n in columns.lost), *(theirs[n] for n in columns.invented)]
+        return trace_table(self.seed[kind], candidate[kind], ordered, {heading.key.lower() for heading in headings})
 
     def _new_faults(self, faults: list[Record]) -> list[Record]:
         """A fault that the seed has too is no damage, whether it is kept or mended."""
@@ -106,6 +134,8 @@ class Reference:
             assign_only_file(document, given_names[next(iter(read))])
         else:
             infer_files(document, read, self.domain.parse, given_names)
+        if self.domain.strict_spaces:
+            note_odd_spaces(read, document)
         for name, content in files.items():
             if name not in read:
                 document.add(OTHER_FILE, name, _opaque_fields(content), file=given_names[name])

@@ -3,13 +3,16 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from math import fsum
+from sys import maxunicode
 
 from rapidfuzz.distance import Indel
 
 from docrelay.scoring.indexed_matcher import IndexedMatcher
+from docrelay.scoring.long_texts import shared_length
 
 # difflib can be quadratic. It is kept for anything as long as a released seed, where the published score needs it.
 LONGEST_FOR_DIFFLIB = 100_000
+_MOST_ITEMS_FOR_DIFFLIB = 5_000
 _WORTH_AN_INDEX = 500
 
 
@@ -39,7 +42,8 @@ def ratio(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> float:
     """difflib's ratio with its junk heuristic, as the published evaluators use it. Two empty sides give 1."""
     if seed == candidate:
         return 1.0
-    if len(seed) > LONGEST_FOR_DIFFLIB or len(candidate) > 4 * LONGEST_FOR_DIFFLIB:
+    longest = LONGEST_FOR_DIFFLIB if isinstance(seed, str) else _MOST_ITEMS_FOR_DIFFLIB
+    if len(seed) > longest or len(candidate) > 4 * longest:
         return indel(seed, candidate)
     if isinstance(seed, str) and isinstance(candidate, str) and len(candidate) >= _WORTH_AN_INDEX:
         return IndexedMatcher(seed, candidate).ratio()
@@ -50,7 +54,13 @@ def indel(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> float:
     """The sequence ratio without the junk heuristic, hundreds of times faster."""
     if not (isinstance(seed, str) and isinstance(candidate, str)):
         seed, candidate = as_numbers(seed, candidate)
-    return Indel.normalized_similarity(seed, candidate)
+    if len(seed) * len(candidate) <= LONGEST_FOR_DIFFLIB**2:
+        return Indel.normalized_similarity(seed, candidate)
+    return 2 * shared_length(_as_text(seed), _as_text(candidate)) / (len(seed) + len(candidate))
+
+
+def _as_text(items: Sequence[Hashable]) -> str:
+    return items if isinstance(items, str) else "".join(chr(hash(number) % maxunicode) for number in items)
 
 
 def as_numbers(seed: Iterable[Hashable], candidate: Iterable[Hashable]) -> tuple[list[int], list[int]]:

@@ -36,19 +36,24 @@ class Trace:
 
 def trace(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> Trace:
     """Pair identical records, then those with the same unique key, then those with similar content."""
+    return pair(seed, candidate, ordered)[1]
+
+
+def pair(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> tuple[Places, Trace]:
+    """The pairs of identical records, and the trace."""
     ours, theirs = as_numbers((record.identity for record in seed), (record.identity for record in candidate))
     if ours == theirs:
-        return Trace([], [], [], [])
-    same = _aligned(ours, theirs) if ordered else []
+        return [(n, n) for n in range(len(seed))], Trace([], [], [], [])
+    same = aligned(ours, theirs) if ordered else []
     rows, columns = unpaired(same, len(seed), len(candidate))
     same += equal_places(((n, ours[n]) for n in rows), ((n, theirs[n]) for n in columns))
     changed = _by_unique_key(seed, candidate, *unpaired(same, len(seed), len(candidate)))
     changed += _by_similarity(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
     moved = out_of_order(sorted(same + changed)) if ordered else []
-    return Trace(sorted(changed), moved, *unpaired(same + changed, len(seed), len(candidate)))
+    return same, Trace(sorted(changed), moved, *unpaired(same + changed, len(seed), len(candidate)))
 
 
-def _aligned(ours: list[int], theirs: list[int]) -> Places:
+def aligned(ours: list[int], theirs: list[int]) -> Places:
     """Aligning first lets a record that repeats pair with its own copy."""
     if len(ours) * len(theirs) <= _CELLS_FOR_LCS:
         edits = LCSseq.editops(ours, theirs)

@@ -7,10 +7,12 @@ from datetime import date
 from hashlib import sha256
 from typing import Any
 
-from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, plain_number, weighted
-from domains.readers.json_text import read_json
+from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, weighted
+from domains.readers.json_text import Documents, Number, read_json
+from domains.readers.numbers import Spellings
 
 _LONGEST_PATH = 400
+Renaming = tuple[str, int | None]  # In words, and its line.
 
 
 def parse(files: Files, document: Document) -> None:
@@ -29,31 +31,50 @@ def parse(files: Files, document: Document) -> None:
 
 def _add_files(document: Document, roots: dict[str, Any]) -> None:
     for name, root in document.each_file(roots):
-        _add(document, root, "", "", None)
+        if isinstance(root, Documents) and root:
+            for index, value in enumerate(root):
+                if index:
+                    document.add("value", "start of another document")
+                _add(document, value, "", f"[{index}]", None)
+        else:
+            _add(document, root, "", "", None)
         if len(roots) > 1:  # So that no value passes from one file to the next unseen.
             document.add("value", f"end of {name}")
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """A member that was only renamed is one fault, and not one in each value that it holds."""
-    renamed: dict[str, list[str]] = {name: [] for name in candidate.extra}
+    renamed: dict[str, list[Renaming]] = {name: [] for name in candidate.extra}
     roots = {
-        name: _with_seed_names(seed.extra.get(name), root, renamed[name]) for name, root in candidate.extra.items()
+        name: _with_seed_names(seed.extra.get(name), root, "", renamed[name]) for name, root in candidate.extra.items()
     }
     if any(renamed.values()):
         candidate["value"].clear()
         _add_files(candidate, roots)
         for _, changes in candidate.each_file(renamed):
-            for change in changes:
-                candidate.add("new name", change)
+            for change, line in changes:
+                candidate.add("new name", change, line=line)
+    spellings = seed.view(_spellings)
+    for record in candidate["value"]:
+        if record["value"]:
+            record.fields["value"] = spellings.of(_column(record.key), record["value"])
 
 
-def _with_seed_names(ours: Any, theirs: Any, renamed: list[str]) -> Any:
+def _spellings(document: Document) -> Spellings:
+    return Spellings((_column(record.key), record["value"]) for record in document["value"])
+
+
+def _column(path: str) -> tuple[str, str]:
+    return path, path.rpartition(".")[2]
+
+
+def _with_seed_names(ours: Any, theirs: Any, place: str, renamed: list[Renaming]) -> Any:
     if type(ours) is not type(theirs) or not isinstance(theirs, dict | list) or ours == theirs:
         return theirs
     known, result = dict(_parts(ours)), copy(theirs)
     for name, part in _parts(theirs):
-        result[name] = _with_seed_names(known.get(name), part, renamed)
+        step = f"[{name}]" if isinstance(theirs, list) else _step(name)
+        result[name] = _with_seed_names(known.get(name), part, _bounded(place + step), renamed)
     if isinstance(result, dict):
         lost = {
             repr(part): name for name, part in known.items() if name not in result and isinstance(part, dict | list)
@@ -61,7 +82,8 @@ def _with_seed_names(ours: Any, theirs: Any, renamed: list[str]) -> Any:
         for name in [name for name in result if name not in known]:
             if (old := lost.pop(repr(result[name]), None)) is not None:
                 result[old] = result.pop(name)
-                renamed.append(f"{name} for {old}")
+                change = f"{name} for {old} in {place}" if place else f"{name} for {old}"
+                renamed.append((change, getattr(theirs, "lines", {}).get(name)))
     return result
 
 
@@ -78,8 +100,14 @@ def _add(document: Document, value: Any, path: str, place: str, line: int | None
             _add(document, item, f"{path}[]", f"{place}[{index}]", lines.get(index))
     else:
         for name in sorted(value, key=str):
-            step = f".{name}" if isinstance(name, str) and name.isidentifier() else f".{name!r}"
-            _add(document, value[name], path + step, place + step, lines.get(name))
+            _add(document, value[name], path + _step(name), place + _step(name), lines.get(name))
+
+
+def _step(name: Any) -> str:
+    """In YAML a key may be a number, a boolean or null, which a string of the same letters must not be taken for."""
+    if not isinstance(name, str):
+        return f".{_spell(name)}"
+    return f".{name}" if name.isidentifier() and name not in ("true", "false", "null") else f".{name!r}"
 
 
 def _bounded(path: str) -> str:
@@ -90,7 +118,7 @@ def _bounded(path: str) -> str:
 def _spell(value: Any) -> str:
     if isinstance(value, date):  # Without quotes, because YAML tells it from a string.
         return str(value)
-    return plain_number(json.dumps(value, ensure_ascii=False, default=str))
+    return value.written if isinstance(value, Number) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _parts(value: Any) -> Iterable[tuple[Any, Any]]:
@@ -147,6 +175,7 @@ DOMAIN = Domain(
     scored_by="0.3 paths kept + 0.7 values, averaged level by level with array items paired by position.",
     departures=(
         "Repairs never reach inside strings, and a comment or a cut-off file does not void the rest.",
+        "In YAML, `yes`, `no`, `on`, `off`, `0644`, `+33` and `12:30` are text, not booleans or numbers.",
         "Several files are compared by name, and a side file of another format is not fatal.",
     ),
 )

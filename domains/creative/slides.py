@@ -9,6 +9,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     by_assignment,
     divide,
     jaccard,
@@ -21,6 +22,7 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
+from domains.readers.markdown import inline
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -54,14 +56,17 @@ class Element(NamedTuple):
 
 def parse(files: Files, document: Document) -> None:
     for _, text in document.each_file(files):
-        slide = ""
+        slide, in_code = "", False
         indents: list[int] = []
         body = _take_front_matter(text, document)
         has_titles = re.search("^ *## ", body, re.MULTILINE)
         for line, indent, content in _lines(_WRAPPED.sub(_unwrap, body), document):
             first, _, rest = content.partition(" ")
-            if first == "##" or (first == "#" and (not has_titles or _POSITION.search(rest))):
-                slide, indents = _POSITION.sub("", rest).strip() or "untitled", []
+            in_code ^= content.startswith("```")
+            if in_code and slide and first != "##":  # Indentation counts in code.
+                _add(document, "", content, slide, line).fields["indent"] = str(indent)
+            elif first == "##" or (first == "#" and (not has_titles or _POSITION.search(rest))):
+                slide, indents, in_code = _POSITION.sub("", rest).strip() or "untitled", [], False
                 _add(document, "title", rest, slide, line)
             elif not slide:
                 document.unread(content, line)
@@ -119,7 +124,7 @@ def _lines(text: str, document: Document) -> Iterator[tuple[int, int, str]]:
         yield opened, 0, " ".join(notes)
 
 
-def _add(document: Document, kind: str, content: str, slide: str, line: int, level: int = 0) -> None:
+def _add(document: Document, kind: str, content: str, slide: str, line: int, level: int = 0) -> Record:
     fields, position = {}, None
     if kind != "notes" and (tags := list(_POSITION.finditer(content))):
         tag = tags[-1]
@@ -128,6 +133,8 @@ def _add(document: Document, kind: str, content: str, slide: str, line: int, lev
     text = squeeze(content)
     if not kind:
         kind, text = next((name, found[1].strip()) for name, form in _KINDS.items() if (found := form.fullmatch(text)))
+    if kind not in ("image", "chart"):
+        text = inline(text)
     words = text
     if kind == "row":
         cells = [cell.strip() for cell in text.split("|")]
@@ -136,7 +143,7 @@ def _add(document: Document, kind: str, content: str, slide: str, line: int, lev
         text = ""
     element = Element(kind, words if kind == "image" else words.lower(), level, position)
     fields |= {kind: text or "(blank)", "level": str(level + 1) if kind == "bullet" else ""}
-    document.add("element", "", fields, line, data=element, label=f"on “{slide}”")
+    return document.add("element", "", fields, line, data=element, label=f"on “{slide}”")
 
 
 def _elements(document: Document, *kinds: str) -> list[Element]:

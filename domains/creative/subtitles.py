@@ -21,6 +21,7 @@ from docrelay.scoring import (
 _TIME = r"(?:00:)??([\d?]{1,4}[:.,][\d?]{1,4}[:.,][\d?]{1,4}(?:[:.,][\d?]{1,6})?)"
 _STANDARD_TIME = re.compile("[0-9]{2}:[0-5][0-9]:[0-5][0-9],[0-9]{3}")
 _TIMES = re.compile(rf"\s*{_TIME} *-[ -] *> *{_TIME}(?![\d:,])(.*)")
+_STANDARD = re.compile(r"\d+:\d\d:\d\d,\d{3} +--> +\d+:\d\d:\d\d,\d{3}")
 _SPEAKER = re.compile(r"[A-Z][A-Z '.]{1,60}(?:\([^)\n]{0,80}\))?(?: ?\n|: ?\s*(?=\S))")
 
 
@@ -42,6 +43,19 @@ def parse(files: Files, document: Document) -> None:
             document.unread(line, n)
         for (first, n), (following, _) in pairwise(bounds):
             _add_cue(document, times[n], "\n".join(filter(None, lines[n + 1 : following])), first + 1)
+        _check_layout(document, lines, bounds[:-1])
+
+
+def _check_layout(document: Document, lines: list[str], cues: list[tuple[int, int]]) -> None:
+    """Slips that strict players reject. Each cue is its first line and that of its times."""
+    slips = {
+        "times are not written as 00:00:00,000 --> 00:00:00,000": [n for _, n in cues if not _STANDARD.match(lines[n])],
+        "a cue has no number": [n for first, n in cues if first == n],
+        "a cue has no blank line before it": [first for first, _ in cues[1:] if lines[first - 1]],
+    }
+    for what, places in slips.items():
+        if places:
+            document.problem(what, places[0] + 1)
 
 
 def _add_cue(document: Document, times: re.Match[str], text: str, line: int) -> None:

@@ -145,6 +145,7 @@ DOMAIN = Domain(
         "colour": "its red, green and blue",
         "setting": "the value of any other entry, notes and private sections included",
     },
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("end", "pick", "treadle"),

@@ -21,6 +21,7 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
+from domains.readers.decimals import is_ambiguous
 from domains.readers.matrices import on_values
 from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
@@ -119,6 +120,8 @@ def _add_item(document: Document, price: re.Match[str], section: str, line: int)
     item = None
     if price.re in _PRICES:
         amount = f"{price['whole'].replace(',', '') or 0}.{(price['cents'] or '').rstrip('0'):0<2}"
+        if is_ambiguous(f"{price['whole']}.{price['cents']}"):  # No price has three decimals: these are thousands.
+            amount = f"{price['whole']}{price['cents']}.00"
         fields["price"] = price["currency"] + amount
         flags = "A" in diet, bool(diet & {"V", "VG"}), "VG" in diet
         item = Item(name.lower(), description.lower(), number(amount) or 0, section, allergens, flags)

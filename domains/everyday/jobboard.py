@@ -23,6 +23,7 @@ from docrelay.scoring import (
     proportion,
     ratio,
 )
+from domains.readers.decimals import from_comma_style
 from domains.readers.matrices import on_values
 from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
@@ -32,6 +33,7 @@ _LABELLED = re.compile(r"([^\W\d_][\w/&'-]*(?: [\w/&'-]+){0,3}) ?:(?: |$|(?![\d/
 _FIELDS = {name: name for name in ("title", "company", "location", "type", "salary", "skills", "posted")}
 _FIELDS |= {"adjusted salary": "salary", "tech": "skills"}
 _AMOUNT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d+)?(?![.,]?\d)")
+_GROUPED_BY_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})++(?:,\d\d?)?(?![.,]?\d)")
 _PERIOD = re.compile(r"(?: ?/ ?| per | an? )(year|yr|annum|hour|hr|month|week|day)\b", re.IGNORECASE)
 _PERIODS = {"yr": "year", "annum": "year", "hr": "hour"}
 _PAY = re.compile(r"(?<![\d.])([\d.]{1,30}+)/(year|hour)")
@@ -156,6 +158,7 @@ def _yearly(salary: str) -> float:
 
 
 def _salary(text: str) -> str:
+    text = _GROUPED_BY_POINTS.sub(lambda amount: from_comma_style(amount[0]), text)
     text = _AMOUNT.sub(lambda amount: plain_number(amount[0].replace(",", "")), text)
     text = _PERIOD.sub(lambda period: f"/{_PERIODS.get(period[1].lower(), period[1].lower())}", text)
     return re.sub(r"(?<=\d) ?[-–—] ?(?=[$€£\d])", "-", text)

@@ -20,6 +20,7 @@ from docrelay.scoring import (
     squeeze,
 )
 from domains.readers.geojson import Position, nearness, read_geojson, straightened
+from domains.readers.numbers import spell_number
 from domains.readers.renames import renames
 from domains.readers.xml import HEADER, Node, Vocabulary, add_header, plain_numbers, read_xml
 
@@ -81,7 +82,7 @@ def _spell(name: str, value: str) -> str:
         return {"true": "1", "false": "0"}.get(value, value)
     if name.lower().endswith("color"):
         return value.lower()
-    return value if name in _WORDS else plain_number(value)
+    return value if name in _WORDS else spell_number(name, value)
 
 
 _KML = Vocabulary(_spell, named_by={"SimpleData": "name", "Data": "name", "SimpleField": "name"})

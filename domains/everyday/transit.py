@@ -53,6 +53,10 @@ _LINKS = (
 )
 _NUMERIC = re.compile(r".*_(?:lat|lon|sequence|traveled|secs|duration)|price|amount|min_transfer_time")
 
+# What GTFS takes an empty cell to mean.
+_DEFAULTS = dict.fromkeys(("pickup_type", "drop_off_type", "location_type", "exact_times", "transfer_type"), "0")
+_DEFAULTS |= dict.fromkeys(("wheelchair_boarding", "wheelchair_accessible", "bikes_allowed"), "0")
+_DEFAULTS |= {"route_color": "FFFFFF", "route_text_color": "000000"}
 Cells = dict[str, str]
 
 
@@ -79,7 +83,7 @@ def parse(files: Files, document: Document) -> None:
         for row in body:
             cells = _cells(columns, row.cells)
             table.rows.append({column: value.lower() for column, value in cells.items()})
-            document.add(kind, _key(name, cells), cells, row.line, data=name)
+            document.add(kind, _key(name, cells), _stated(cells), row.line, data=name)
 
 
 def _cells(columns: list[str], values: list[str]) -> Cells:
@@ -89,6 +93,10 @@ def _cells(columns: list[str], values: list[str]) -> Cells:
             column = columns[n] if n < len(columns) else ""
             cells[column if column and column not in cells else f"column {n + 1}"] = _spelling(column)(value)
     return cells
+
+
+def _stated(cells: Cells) -> Cells:
+    return {column: value for column, value in cells.items() if _DEFAULTS.get(column) != value}
 
 
 @lru_cache(maxsize=1024)
@@ -102,7 +110,7 @@ def _spelling(column: str) -> Callable[[str], str]:
 
 def _key(name: str, cells: Cells) -> str:
     if name not in _TABLES:
-        return f"{name} {cells[min(cells)]}"
+        return f"{name} {cells[min(cells)]}" if cells else name
     return " ".join(cells[column] for column in _NAMED_BY.get(name, _TABLES[name][1:]) if column in cells)
 
 
@@ -115,7 +123,8 @@ def reconcile(seed: Document, candidate: Document) -> None:
             candidate.problem(f"column {old} of {name} is headed {new or 'by nothing'}")
     for row in rows:
         if columns := renamed[row.data]:
-            row.fields = {columns.get(column, column): value for column, value in row.fields.items()}
+            cells = {columns.get(column, column): value for column, value in row.fields.items()}
+            row.fields = _stated({column: _spelling(column)(value) for column, value in cells.items()})
             row.key = _key(row.data, row.fields)
     for owner, *keys in _TABLES.values():
         if len(keys) == 1 and (ids := seed_keys(seed, candidate, owner)):
@@ -209,6 +218,7 @@ DOMAIN = Domain(
     ),
     lists={kind: f"every filled cell of its row in {name}.txt" for name, (kind, *_) in _TABLES.items()}
     | {"row": "every filled cell of a row in any other file", "empty table": "its columns"},
+    tables=_KINDS,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -78,7 +78,7 @@ class _Mender:
             if "--" in content or not token[0].endswith("-->"):
                 self.fault("a comment holds -- or never ends")
         elif kind == "doctype":
-            self.document.unread(content, self.line)
+            self.document.unread(re.sub(r"""("[^"]*")|'([^'"]*)'""", _double_quoted, content), self.line)
             self.declared.update(re.findall(rf"<!ENTITY\s++({_NAME})", content))
         elif not re.match(r"xml\s", content):
             self.document.unread(content.removesuffix("?"), self.line)
@@ -158,6 +158,10 @@ class _Mender:
         self.unclosed[name] -= 1
         self.document.problem(f"<{name}> {what}", line)
         return f"</{name}>"
+
+
+def _double_quoted(literal: re.Match[str]) -> str:
+    return literal[1] or f'"{literal[2]}"'
 
 
 def _is_character(decimal: str | None, hexadecimal: str | None) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from docrelay.scoring import Document, banded, number, plain_number, squeeze
-from domains.readers.json_text import read_json
+from domains.readers.json_text import Number, read_json
+from domains.readers.numbers import names_a_code
 
 Position = tuple[float, float]
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
@@ -80,6 +81,8 @@ def _flatten(members: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:
         step = path + (name if _PLAIN_NAME.fullmatch(name) else repr(name))
         if isinstance(value, dict) and value:
             yield from _flatten(value, f"{step}.")
+        elif isinstance(value, Number):  # Only a position is no more exact than a float.
+            yield step, value.written if names_a_code(name) else plain_number(value.written)
         else:
             yield step, _spell(value)
 
@@ -89,7 +92,7 @@ def _spell(value: Any) -> str:
         return f"[{', '.join(map(_spell, value))}]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_spell(name)}: {_spell(value[name])}" for name in sorted(value)) + "}"
-    if type(value) in (int, float):
+    if isinstance(value, int | float) and not isinstance(value, bool):
         text = repr(value or 0)  # Minus zero is zero.
         return plain_number(text) if "e" in text else text.removesuffix(".0")
     # A lone surrogate can be written as an escape, and cannot be printed.

@@ -6,11 +6,29 @@ from collections.abc import Iterator
 from typing import Any
 
 from docrelay.core.limits import MAX_DEPTH
-from docrelay.scoring import Document, ParseError
+from docrelay.scoring import Document, ParseError, plain_number
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[{}\[\],:\n]|[^\s{}\[\],:"/]+|[^ \t]')
 _PLAIN_STRING = re.compile(r'"[^"\\\x00-\x1f]*"')
-_DECODER = json.JSONDecoder(strict=False)
+_BARE_WORD = re.compile(r"[^\"'{}\[\]:]+")
+_DIGITS_OF_A_DOUBLE = 17
+
+
+class Number(float):
+    """A decimal that remembers how it was written, since a float drops trailing zeros and far digits."""
+
+    written: str
+
+    def __new__(cls, written: str) -> "Number":
+        number = super().__new__(cls, written)
+        number.written = str(written)
+        digits = plain_number(number.written).replace(".", "").strip("-0")
+        if len(digits) == _DIGITS_OF_A_DOUBLE:  # A program has printed a float in full: 0.10000000000000001.
+            number.written = repr(float(number))
+        return number
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_float=Number)
 
 
 class Members(dict[str, Any]):
@@ -27,13 +45,17 @@ class Items(list[Any]):
         self.lines: dict[str | int, int] = {}
 
 
+class Documents(list[Any]):
+    """The values of a file that holds several documents, as YAML can. No loader takes that for one list."""
+
+
 def read_json(text: str, document: Document) -> Any:
     """The first value in the text. Comments, faults and whatever surrounds the value go into `document`."""
     reader = _Reader(text, document)
     start = next((place for place, (token, _) in enumerate(reader.tokens) if token in "{["), None)
     if start is None:
         try:
-            return _encodable(json.loads(text))
+            return _encodable(json.loads(text, parse_float=Number))
         except ValueError as error:
             raise ParseError(f"not JSON: {error}") from None
     reader.keep_unread(start)
@@ -119,11 +141,13 @@ class _Reader:
                 if stray != ",":
                     self.take(",")
                 continue
+            if self.skip_words():
+                continue
             self.part(parts, depth + 1)
             comma, last = self.take(","), self.next in ("}", "]")
             if comma and last:
                 self.document.problem("a comma too many", self.line)
-            elif self.next and not comma and not last:
+            elif self.next and not comma and not last and not self.words_ahead():
                 self.document.problem("a comma is missing", self.line)
         self.awaited.pop()
         if not self.take(closer):
@@ -131,6 +155,25 @@ class _Reader:
             if self.tokens[self.place - 1][0] == ",":  # That comma is the parent's.
                 self.place -= 1
         return parts
+
+    def words_ahead(self) -> int:
+        """The number of tokens on a line that opens with bare words and has no JSON on it, or else 0."""
+        if self.next[0] in '"{[-0123456789' or self.tokens[self.place - 1][1] == self.line:
+            return 0
+        end = self.place
+        while end < len(self.tokens) and self.tokens[end][1] == self.line:
+            end += 1
+        words = [token for token, _ in self.tokens[self.place : end]]
+        is_prose = all(map(_BARE_WORD.fullmatch, words)) and words[1:2] not in ([], [","])
+        return len(words) if is_prose else 0
+
+    def skip_words(self) -> bool:
+        """A stray sentence is one fault, not one for each word and missing comma."""
+        count = self.words_ahead()
+        if count:
+            self.document.problem("a line is not JSON", self.line)
+            self.keep_unread(self.place + count)
+        return bool(count)
 
     def ends(self, parts: Members | Items) -> bool:
         """At a bracket that something open awaits, or at what can only be the parent's next part."""

@@ -2,19 +2,18 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import median_high
 from typing import NamedTuple
 
 from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Document
+from domains.readers.decimals import from_comma_style, from_point_style, lead_of_commas
+from domains.readers.numbers import names_a_code
 
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?\n')
 _QUOTED = re.compile(r'"[^"]*"')
-_DECIMAL_POINT = re.compile(r"[+-]?[\d,]*\.\d+%?")
-_DECIMAL_COMMA = re.compile(r"[+-]?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)? ?%?")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _SAMPLE_ROWS = 40
 csv.field_size_limit(MAX_FILE_CHARS)
 
@@ -22,6 +21,7 @@ csv.field_size_limit(MAX_FILE_CHARS)
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    written: Sequence[str] = ()  # The cells before their decimal style was changed.
 
 
 def read_table(text: str, document: Document) -> list[Row]:
@@ -33,11 +33,9 @@ def read_table(text: str, document: Document) -> list[Row]:
     rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in _rows(text, separator, document)]
     rows = [row for row in rows if any(row.cells)]
     start = _header_place(rows)
-    for line, cells in rows[:start]:
+    for line, cells, _ in rows[:start]:
         document.comment(", ".join(filter(None, cells)), line)
-    if _has_decimal_commas(rows, separator):
-        return [Row(line, list(map(_with_point, cells))) for line, cells in rows[start:]]
-    return rows[start:]
+    return _with_decimal_points(rows[start:], separator)
 
 
 def renamed_columns(seed: list[str], candidate: list[str]) -> dict[str, str]:
@@ -93,15 +91,22 @@ def _header_place(rows: list[Row]) -> int:
     return next((n for n, width in enumerate(widths) if width >= usual or width > max(1, (usual - 1) // 2)), 0)
 
 
-def _has_decimal_commas(rows: list[Row], separator: str) -> bool:
-    """The numbers that can be read only one way decide; where none can, semicolons mean decimal commas."""
-    commas = [cell for row in rows for cell in row.cells if "," in cell and _DECIMAL_COMMA.fullmatch(cell)]
-    if not commas:
-        return False
-    points = [cell for row in rows for cell in row.cells if _DECIMAL_POINT.fullmatch(cell)]
-    for_commas, for_points = (sum(not _MAYBE_THOUSANDS.fullmatch(cell) for cell in side) for side in (commas, points))
-    return for_commas + (separator == ";") > for_points
-
-
-def _with_point(cell: str) -> str:
-    return cell.replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
+def _with_decimal_points(rows: list[Row], separator: str) -> list[Row]:
+    """A column's own numbers say how it is written. Where they cannot, the table's do, and then its separator."""
+    columns: dict[int, list[str]] = defaultdict(list)
+    for row in rows[1:]:
+        for place, cell in enumerate(row.cells):
+            columns[place].append(cell)
+    leads = {place: lead_of_commas(cells) for place, cells in columns.items()}
+    has_commas = any("," in cell and from_comma_style(cell) != cell for cells in columns.values() for cell in cells)
+    table_lead = sum(leads.values()) + (has_commas and separator == ";")
+    styles = {}
+    for place, lead in leads.items():
+        if lead > 0 or (lead == 0 and table_lead > 0 and not names_a_code("".join(rows[0].cells[place : place + 1]))):
+            styles[place] = from_comma_style
+        elif lead < 0:
+            styles[place] = from_point_style
+    return rows[:1] + [
+        Row(row.line, [styles.get(place, str)(cell) for place, cell in enumerate(row.cells)], row.cells)
+        for row in rows[1:]
+    ]

@@ -7,19 +7,22 @@ import yaml
 
 from docrelay.core.limits import MAX_DEPTH, MAX_FILE_CHARS
 from docrelay.scoring import Document, ParseError
-from domains.readers.json_text import Items, Members
+from domains.readers.json_text import Documents, Items, Members, Number
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(.*)")
 _LINE_END = re.compile("(?<=[\n\x85\u2028\u2029])")
 _STANDARD = "tag:yaml.org,2002:"
 _TYPED = {_STANDARD + name for name in ("null", "bool", "int", "float", "timestamp")}
+# YAML 1.1 takes these for booleans and numbers, where the writer may have meant a country, a code or a time of day.
+_DOUBTFUL = re.compile(r"(?i:yes|no|on|off)|[+-]?0[0-9_]+|\+[0-9]+|[+-]?[0-9_]+:[0-9:._]+")
+_DECIMAL = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?")
 _LONGEST_TYPED = 200
 _MAX_BROKEN_LINES = 8
 _MAX_GROWTH = 50
 
 
 def read_yaml(text: str, document: Document) -> Any:
-    """The value of the file, or the list of them if it holds several documents.
+    """The value of the file, or its `Documents`. A word such as `NO` or `0644` stays the text that it is.
 
     Mappings are `Members` and sequences `Items`. What has an application's own tag, such as `!Ref`, is `{tag: value}`.
     """
@@ -37,7 +40,7 @@ def read_yaml(text: str, document: Document) -> Any:
     _add_comments(lines, scalars, document)
     builder = _Builder(document, min(2 * MAX_FILE_CHARS, 100_000 + _MAX_GROWTH * len(text)))
     values = [builder.value(root, 0) for root in roots if root.value != ""]
-    return values[0] if len(values) == 1 else values
+    return values[0] if len(values) == 1 else Documents(values)
 
 
 def _scalars(text: str) -> list[Any]:
@@ -101,9 +104,11 @@ class _Builder:
         return value if node.tag.startswith(_STANDARD) else {node.tag: value}
 
     def scalar(self, node: yaml.Node) -> Any:
-        if node.tag not in _TYPED or len(node.value) > _LONGEST_TYPED:
+        if node.tag not in _TYPED or len(node.value) > _LONGEST_TYPED or _DOUBTFUL.fullmatch(node.value):
             return node.value
         try:
+            if node.tag == f"{_STANDARD}float" and _DECIMAL.fullmatch(node.value):
+                return Number(node.value)
             return self.constructor.yaml_constructors[node.tag](self.constructor, node)
         except (ValueError, LookupError, AttributeError):  # Such as the 30th of February.
             self.document.problem(f"{node.value} is no {node.tag.removeprefix(_STANDARD)}", node.start_mark.line + 1)

@@ -111,6 +111,7 @@ DOMAIN = Domain(
         "header": "the collection's other members, such as its name, `crs` and `bbox`",
     },
     ordered=("feature",),
+    tables=("feature",),
     parse=parse,
     formula=formula,
     weighs=("feature",),

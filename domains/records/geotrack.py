@@ -21,12 +21,12 @@ from docrelay.scoring import (
     ratio,
     weighted,
 )
+from domains.readers.numbers import spell_number
 from domains.readers.xml import HEADER, Node, Vocabulary, add_header, read_xml
 
 _RECORDS = ("wpt", "trk", "rte", "trkseg", "trkpt", "rtept")
 _WORDS = {"name", "cmt", "desc", "src", "sym", "type", "text", "version", "keywords"}
 _MEASURES = {"lat", "lon", "ele", "minlat", "minlon", "maxlat", "maxlon"}
-_CODE = re.compile(r"0\d|\+\d+$")  # Elsewhere these are colours, postcodes and telephone numbers.
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6}0*)?(?:Z|[+-]\d\d:?\d\d)?")
 
 
@@ -83,8 +83,9 @@ def _add(document: Document, node: Node, kind: str, track: Track) -> None:
 def _spell(name: str, value: str) -> str:
     if name == "time":
         return _instant(value) or value
-    is_text = name in _WORDS or (name not in _MEASURES and _CODE.match(value))
-    return value if is_text else plain_number(value)
+    if name in _MEASURES:
+        return plain_number(value)
+    return value if name in _WORDS else spell_number(name, value)
 
 
 _GPX = Vocabulary(_spell)

@@ -1,6 +1,5 @@
 """Tables in CSV."""
 
-import re
 from collections import Counter, defaultdict
 
 from docrelay.scoring import (
@@ -8,20 +7,22 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     distinct,
     divide,
     jaccard,
     mean,
     number,
-    plain_number,
     proportion,
     ratio,
 )
+from domains.readers.decimals import is_ambiguous, lead_of_commas
+from domains.readers.numbers import Spellings
+from domains.readers.renames import renames
 from domains.readers.table import Row, read_table, renamed_columns
 
 Cells = tuple[str, frozenset[tuple[str, str]]]  # The column names, and the cells that hold anything.
 _FILE = "File"  # No column has this name, since theirs are in lower case.
-_CODE = re.compile(r"0\d")  # A leading zero makes a code, not a number.
 
 
 def parse(files: Files, document: Document) -> None:
@@ -34,17 +35,20 @@ def parse(files: Files, document: Document) -> None:
 def _add_table(document: Document, header: Row, rows: list[Row], file: str) -> None:
     document.extra.setdefault("header", [name.lower() for name in header.cells if name])
     for name in filter(None, header.cells):
-        document.add("column", name, line=header.line)
+        document.add("column", name, {"name": name}, header.line)
     names = _field_names(header.cells, max((len(row.cells) for row in rows), default=0))
     grouping = [name.strip() for name in str(document.metadata.get("group_key") or "").split(",") if name.strip()]
     groups = document.extra.setdefault("groups", defaultdict(set))
     columns = "\n".join(sorted(set(header.cells) - {""}))
-    for line, cells in rows:
-        fields = {name: _value(cell) for name, cell in zip(names, cells, strict=False)} | {_FILE: file}
+    as_written = document.extra.setdefault("written", defaultdict(list))
+    for line, cells, written in rows:
+        fields = dict(zip(names, cells, strict=False)) | {_FILE: file}
         named = {name: _rounded(cell) for name, cell in zip(header.cells, cells, strict=False) if name and cell}
         identity = columns, frozenset(named.items())
         label = ", ".join(filter(None, cells[:2]))
-        document.add("grouped row" if grouping else "row", "", fields, line, data=identity, label=label)
+        row = document.add("grouped row" if grouping else "row", "", fields, line, data=identity, label=label)
+        for name, text in zip(names, written, strict=False):
+            as_written[name].append((row, text))
         if any(group := tuple(named.get(name, "") for name in grouping)):
             if group not in groups:
                 document.add("group", ", ".join(group), line=line)
@@ -59,10 +63,6 @@ def _field_names(header: list[str], width: int) -> list[str]:
         name = heading.lower() or "unnamed column"
         names.append(distinct(name, seen))
     return names
-
-
-def _value(cell: str) -> str:
-    return cell if _CODE.match(cell) else plain_number(cell)
 
 
 def _rounded(cell: str) -> str:
@@ -81,9 +81,45 @@ def reconcile(seed: Document, candidate: Document) -> None:
             row.fields.pop(_FILE, None)
         else:
             row.fields.setdefault(_FILE, candidate.extra["files"][0])
-    if renamed := renamed_columns(seed.extra.get("header", []), candidate.extra.get("header", [])):
-        for row in rows:
-            row.fields = {renamed.get(name, name): value for name, value in row.fields.items()}
+    _follow_columns(seed, candidate, rows)
+    _follow_decimal_style(seed, candidate)
+    spellings = seed.view(_spellings)
+    for row in rows:
+        row.fields = {name: spellings.of((name,), value) for name, value in row.fields.items()}
+
+
+def _cells(document: Document) -> list[tuple[str, str]]:
+    return [cell for row in document["row"] + document["grouped row"] for cell in row.fields.items()]
+
+
+def _spellings(document: Document) -> Spellings:
+    return Spellings(((name,), value) for name, value in _cells(document))
+
+
+def _follow_columns(seed: Document, candidate: Document, rows: list[Record]) -> None:
+    """A renamed column is known by its cells, or else by its place."""
+    ours, theirs = ({column.key.lower(): column.key for column in side["column"]} for side in (seed, candidate))
+    renamed = {}
+    if ours.keys() - theirs.keys() and theirs.keys() - ours.keys():
+        gone = [cell for cell in _cells(seed) if cell[0] in ours and cell[0] not in theirs]
+        new = [cell for cell in _cells(candidate) if cell[0] in theirs and cell[0] not in ours]
+        renamed = renames(gone, new) or renamed_columns(seed.extra["header"], candidate.extra["header"])
+    for column in candidate["column"]:
+        if column.key not in ours.values():
+            column.key = ours.get(renamed.get(column.key.lower(), column.key.lower()), column.key)
+    for row in rows if renamed else []:
+        row.fields = {renamed.get(name, name): value for name, value in row.fields.items()}
+
+
+def _follow_decimal_style(seed: Document, candidate: Document) -> None:
+    """Where a column has lost the numbers that showed its style, `1.500` still means what it meant in the seed."""
+    for name, cells in candidate.extra.get("written", {}).items():
+        ours = seed.extra.get("written", {}).get(name, [])
+        meanings = {text: row[name] for row, text in ours if is_ambiguous(text)}
+        if meanings and not lead_of_commas(text for _, text in cells):
+            for row, text in cells:
+                if text in meanings:
+                    row.fields[name] = meanings[text]
 
 
 def _order(seed: Document, candidate: Document) -> float:
@@ -116,11 +152,12 @@ DOMAIN = Domain(
     typical=("*.csv", "*.tsv"),
     lists={
         "column": "its name",
-        "row": "every cell, numbers by value; a code keeps its leading zeros",
+        "row": "every cell, numbers by value in their column's decimal style; a version or a code as text",
         "grouped row": "a row whose place is free, because the environment names a `group_key`",
         "group": "a value of the `group_key`, where it first appears",
     },
     ordered=("column", "row", "group"),
+    tables=("row", "grouped row"),
     parse=parse,
     reconcile=reconcile,
     formula=formula,

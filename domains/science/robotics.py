@@ -207,6 +207,7 @@ DOMAIN = Domain(
         "other element": "all it holds",
         HEADER: "the robot's name, or a namespace in use",
     },
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

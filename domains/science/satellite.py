@@ -169,6 +169,7 @@ DOMAIN = Domain(
     typical=("*.tle", "*.3le"),
     lists={"element set": "its name, every field of both lines, and whether the columns and checksums are right"},
     ordered=("element set",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

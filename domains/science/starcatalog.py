@@ -79,8 +79,10 @@ def _add_rows(document: Document, table: str, columns: list[Node], rows: list[No
 def _spell(value: str, datatype: str) -> str:
     if datatype == "boolean":
         return _BOOLEANS.get(value.lower(), value)
+    if datatype in ("float", "double") and value.lower() == "nan":
+        return ""  # Both are null.
     if datatype in _NUMBERS:
-        return "NaN" if value.lower() == "nan" else plain_numbers(value)
+        return plain_numbers(value)
     return value
 
 
@@ -119,10 +121,23 @@ def reconcile(seed: Document, candidate: Document) -> None:
     seed_rows = _by_table(seed["row"])
     for table, rows in _by_table(candidate["row"]).items():
         ours, theirs = ({column.key for column in side[table]} for side in (columns, other_columns))
+        _follow_datatypes(columns[table], other_columns[table], rows)
         if ours != theirs:
             old_names = renames(_cells(seed_rows[table], ours - theirs), _cells(rows, theirs - ours))
+            for column in other_columns[table]:
+                column.key = old_names.get(column.key, column.key)
             for row in rows:
                 row.fields = {old_names.get(name, name): value for name, value in row.fields.items()}
+
+
+def _follow_datatypes(seed: list[Record], candidate: list[Record], rows: list[Record]) -> None:
+    """A column's changed type is one fault: its cells are read as the seed's are."""
+    for ours, theirs in by_key(seed, candidate, lambda column: column.key):
+        if ours.data["datatype"] != theirs.data["datatype"]:
+            for row in rows:
+                row.fields.pop(ours.key, None)
+                if value := _spell(row.data.get(ours.key, ""), ours.data["datatype"]):
+                    row.fields[ours.key] = value
 
 
 def _cell(ours: str, theirs: str, numeric: bool) -> float:
@@ -192,6 +207,7 @@ DOMAIN = Domain(
         HEADER: "the file's version and description, or a namespace in use",
     },
     ordered=("row", "column"),
+    tables=("row",),
     parse=parse,
     reconcile=reconcile,
     formula=formula,

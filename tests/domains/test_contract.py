@@ -159,6 +159,16 @@ def test_invented_text_costs_by_its_size(subject, where):
     assert subject.reference.comparison(files).evaluation(formula=False)["fidelity"] < 0.35
 
 
+def test_a_placeholder_line_is_one_fault(subject):
+    name, text = max(subject.seed.items(), key=lambda file: len(file[1]))
+    lines = text.split("\n")
+    for place in random.Random(3).sample(range(1, len(lines)), 3):
+        files = subject.seed | {name: "\n".join([*lines[:place], "... rest unchanged", *lines[place:]])}
+        evaluation = subject.evaluate(files)
+        assert 1 <= sum(evaluation["damage_counts"].values()) <= 2, place
+        assert_located(evaluation["damage"], subject.seed, files)
+
+
 def test_changing_one_word_or_number_is_damage(subject):
     filler = subject.spans(subject.contract.get("filler") or "(?!)")
     words = subject.spans(r"[^\W_]+")

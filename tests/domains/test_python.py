@@ -71,10 +71,9 @@ def test_messages_comments_and_nesting_are_damage():
 
 def test_a_syntax_error_costs_the_statement_it_spoiled():
     lines = damage("python", "a.py", SEED, SEED.replace("(x):", "(x:"))
-    assert [line.partition(":")[0] for line in lines[:2]] == ["statement in double"] * 2
-    assert lines[2:] == [
+    assert lines == [
+        "statement in double: code @staticmethod def double(x): -> @staticmethod def double(x:",
         "syntax fault a statement is not valid Python: invented",
-        "unread text @staticmethod def double(x: return 2 * x: invented",
     ]
 
 

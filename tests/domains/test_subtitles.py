@@ -13,11 +13,20 @@ an hour ago.
 """
 
 
-def test_numbers_line_breaks_and_time_spelling_are_free():
+def test_numbers_and_line_breaks_are_free():
+    assert damage("subtitles", "a.srt", SEED, SEED.replace("1\n", "7\n").replace("boiled\n", "boiled ")) == []
+
+
+def test_slips_in_the_layout_are_faults_that_cost_no_cue():
     rewritten = (
         "7\n0:00:01.000 --> 0:00:02.000\nANA: Is the kettle on?\n00:00:03,000 --> 00:00:04,000\nIt boiled an hour ago."
     )
-    assert damage("subtitles", "a.srt", SEED, rewritten) == []
+    assert damage("subtitles", "a.srt", SEED, rewritten) == [
+        "syntax fault times are not written as 00:00:00,000 --> 00:00:00,000: invented",
+        "syntax fault a cue has no number: invented",
+        "syntax fault a cue has no blank line before it: invented",
+    ]
+    assert score("subtitles", "a.srt", SEED, rewritten) == 1
 
 
 def test_a_wrong_speaker_is_damage_that_the_score_does_not_weigh():

@@ -1,11 +1,13 @@
 """MySQL table definitions."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, jaccard, weighted
+from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, jaccard, weighted
 from domains.code.dbschema.mysql import Column, Key, Script, Table
 from domains.readers.parts import Part, add_part, follow_owners
+from domains.readers.precedence import EVERYTHING, keep_precedence
 
 _TYPE_CLASSES = {
     "integer": re.compile(r"(?:tiny|small|medium|big)?int\b"),
@@ -15,6 +17,7 @@ _TYPE_CLASSES = {
     "timestamp": re.compile(r"timestamp\b"),
     "datetime": re.compile(r"datetime\b"),
 }
+_SETTING = re.compile(r"(?:/\*!\d* ?)?(?:set|use|begin|start|commit|rollback|unlock|(?:create|drop) database)\b")
 _COSTS = (0.20, 0.15, 0.06, 0.02)
 _KEY_NAMES = {"primary": "primary key", "unique": "unique key", "foreign": "foreign key"}
 
@@ -49,6 +52,27 @@ def parse(files: Files, document: Document) -> None:
         for key in table.keys:
             fields = {"kind": _KEY_NAMES.get(key.kind, key.kind), "on": key.definition}
             add_part(document, "key", Part(table.name, _key_name(key)), fields, key.line, file=key.file)
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    follow_owners(seed, candidate)
+    keep_precedence(seed, candidate, _effects, _affected)
+
+
+def _effects(document: Document) -> Iterator[tuple[Record, str]]:
+    """A script runs from the top: a statement acts on the tables that it names, and a setting on all that follows."""
+    for statement in document["statement"]:
+        text = statement["text"].lower()
+        for name in [EVERYTHING] if _SETTING.match(text) else set(re.findall(r"\w+", text)):
+            yield statement, name
+    for table in document["table"]:
+        yield table, f"rows of {table.key.lower()}"
+
+
+def _affected(document: Document) -> Iterator[tuple[Record, str]]:
+    for record in document["table"] + document["row"]:
+        name = record.key.partition("(")[0].strip().lower()
+        yield from ((record, used) for used in (EVERYTHING, name, f"rows of {name}"))
 
 
 def _key_name(key: Key) -> str:
@@ -105,11 +129,13 @@ DOMAIN = Domain(
         "column": "its table, place, exact type, default, collation, comment and other clauses",
         "key": "an index, foreign key or check, whether it is written in its table or added afterwards",
         "row": "the table and values of an inserted row",
-        "statement": "the text of any other statement, letter case outside strings aside",
+        "statement": "the text of any other statement, letter case outside strings aside, and its place among the "
+        "tables and rows that it acts on",
     },
     ordered=("column", "statement"),
+    strict_spaces=True,
     parse=parse,
-    reconcile=follow_owners,
+    reconcile=reconcile,
     formula=formula,
     weighs=("table",),
     scored_by="0.25 tables kept + 0.40 columns + 0.20 unique and stand-alone indexes + 0.15 primary keys.",

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from docrelay.scoring import Document, number, plain_number
+from docrelay.scoring import Document, number, plain_number, squeeze
+from domains.code.dbschema.reserved import check_names
 from domains.readers.braces import (
     BLOCK_COMMENT,
     Syntax,
@@ -22,9 +23,11 @@ from domains.readers.braces import (
 )
 
 _WORD = r"[\w$@]+(?:'(?:s|t|d|m|ll|re|ve)(?= ))?"  # An apostrophe in a stray sentence opens no string.
+_VERSIONED = "/*!"  # It looks like a comment, but MySQL runs it.
 _SYNTAX = Syntax(
-    comment=rf"--(?!\S).*|---.*|#.*|{BLOCK_COMMENT}",
-    token=rf"""\d+\.\d+|{_WORD}|`[^`\n]*+`|(?:{quoted("'", lines=True)})++|(?:{quoted(lines=True)})++|[<>!:]=|<>""",
+    comment=rf"--(?!\S).*|---.*|#.*|(?!/\*!){BLOCK_COMMENT}",
+    token=BLOCK_COMMENT
+    + rf"""|\d+\.\d+|{_WORD}|`[^`\n]*+`|(?:{quoted("'", lines=True)})++|(?:{quoted(lines=True)})++|[<>!:]=|<>""",
     unclosed=r"""['"](?:(?!,$|;$).)*""",
     outermost=r"^(?i:create|drop)(?= +(?i:table)\b)",
     stop=";",
@@ -88,7 +91,8 @@ class Script:
         for part in split(read_braces(text, _SYNTAX, self.document), ";"):
             runs = _statements(part)
             for run in runs:
-                if not _VERB.fullmatch(run[0].text.lower()) and not self.tables:
+                is_code = _VERB.fullmatch(run[0].text.lower()) or run[0].text.startswith(_VERSIONED)
+                if not is_code and not self.tables:
                     self.document.unread(written(run), run[0].line)
                     continue
                 if run is not runs[-1] and _start(run).startswith(("create table", "drop table")):
@@ -105,6 +109,7 @@ class Script:
                 _name(run[found[0].count(" ") : bracket]), run[0].line, self.document.file, _options(run[bracket + 1 :])
             )
             table.options["created"] = "".join(filter(None, found.groups())).strip()
+            check_names(run[found[0].count(" ") : bracket][:1], self.document)
             self.create(table, run[bracket].inside)
         elif start.startswith("drop table ") and "," not in words:
             size = 4 if start.startswith("drop table if exists ") else 2
@@ -133,6 +138,7 @@ class Script:
         self.standing[table.name.lower()] = table
         for item in split(body, ","):
             if item:
+                check_names(_names_in(item), self.document)
                 _define(table, item, self.document.file)
             else:
                 self.document.problem(f"a comma too many in table {table.name[:80]}", table.line)
@@ -151,9 +157,33 @@ class Script:
         if any(len(row) != 1 for row in rows):
             return False
         into = _code(target)
-        for row in rows:
-            self.document.add("row", into, {"values": _code(row)}, row[0].line)
+        listed = target[-1].inside if target else ()
+        check_names(listed, self.document)
+        table = self.standing.get(_name([token for token in target if token.text != "("]).lower())
+        types = {column.name.lower(): column.fields.get("type", "") for column in table.columns} if table else {}
+        names = [_name(name).lower() for name in split(listed, ",")] if listed else list(types)
+        numeric = {place for place, name in enumerate(names) if _NUMERIC.match(types.get(name, ""))}
+        for (row,) in rows:
+            self.document.add("row", into, {"values": _values(row, numeric)}, row.line)
         return True
+
+
+def _values(row: Token, numeric: set[int]) -> str:
+    """`4.50` is `4.5` only in a column of numbers."""
+    if row.text != "(":
+        return _code([row])
+    values = enumerate(map(_code, split(row.inside, ",")))
+    spelled = (plain_number(value.replace("- ", "-")) if place in numeric else value for place, value in values)
+    return f"({', '.join(spelled)})"
+
+
+def _names_in(item: Tokens) -> Tokens:
+    """The name of a column, or those of the columns that a key lists."""
+    if item[0].text.lower() not in _KEYS:
+        return item[:1]
+    if any(token.text.lower() == "check" for token in item):
+        return []
+    return [part[0] for token in item for part in split(token.inside, ",") if part]
 
 
 def _statements(tokens: Tokens) -> list[list[Token]]:
@@ -180,8 +210,12 @@ def _word(token: Token) -> str | None:
     text = token.text
     if text[0] in "'\"":
         return "'" + text[1:-1].replace(text[0] * 2, text[0]).replace("\\" + text[0], text[0]).replace("'", "''") + "'"
+    if text.startswith(_VERSIONED):
+        return squeeze(text)
     if text[0] == "`":
         return text[1:-1].lower() or text
+    if text == "(" and len(token.inside) == 1 and token.inside[0].text == "(":
+        return _code(token.inside)
     return None if text in "([{" else _SYNONYMS.get(text.lower(), text.lower())
 
 

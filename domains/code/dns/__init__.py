@@ -34,12 +34,28 @@ def parse(files: Files, document: Document) -> None:
         apex = _apex(lines)
         if apex:
             document.add("zone", "", {"origin": apex}, label="name")
-        zone = Zone(apex or _UNNAMED, apex or _UNNAMED)
-        for statement in lines:
-            if found := _reading(zone, statement):
-                _add_record(document, zone, statement, found)
-            else:
-                _add_other(document, zone, statement)
+        elif len(files) == 1:
+            document.extra["unnamed"] = lines
+        _add_statements(document, lines, apex or _UNNAMED)
+
+
+def _add_statements(document: Document, lines: list[Statement], apex: str) -> None:
+    zone = Zone(apex, apex)
+    for statement in lines:
+        if found := _reading(zone, statement):
+            _add_record(document, zone, statement, found)
+        else:
+            _add_other(document, zone, statement)
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A file that has lost the line which named its zone is still read as that zone, so that this is one fault."""
+    if "unnamed" in candidate.extra and len(seed["zone"]) == 1:
+        named = Document()
+        _add_statements(named, candidate.extra["unnamed"], seed["zone"][0]["origin"])
+        for kind in ("record", "directive"):
+            for record, renamed in zip(candidate[kind], named[kind], strict=False):
+                record.key, record.fields = renamed.key, renamed.fields
 
 
 def _apex(lines: list[Statement]) -> str | None:
@@ -157,7 +173,9 @@ DOMAIN = Domain(
         "zone": "the name that the others are relative to",
         "directive": "a `$GENERATE` or `$INCLUDE` line, with the origin and TTL in force",
     },
+    strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("record",),
     scored_by="Record sets kept² x their data x √(mean of TTLs and SOA fields).",

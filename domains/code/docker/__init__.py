@@ -23,6 +23,7 @@ from docrelay.scoring import (
 from domains.code.docker.dockerfile import Instruction, instructions, settings, split_flags
 
 _FROM = re.compile(r"(\S*)(?: [Aa][Ss] (\S+))?(.*)")
+_REFERENCE = re.compile(r"(?<!\\)\$\{?(\w+)")
 _FIRST_NAME = re.compile(r"([^\s=]*)[\s=]*(.*)")
 _EXPONENTS = {
     "stage_structure": 0.25,
@@ -87,8 +88,13 @@ def _add_instruction(document: Document, stage: Stage, instruction: Instruction)
     stage.texts.append([arguments, here_documents])
     where = f" in {stage.name}" if stage.name else ""
     if word in ("ENV", "ARG", "LABEL") and arguments:
+        just_set: set[str] = set()  # Within one ENV, a reference still sees the value from before it.
         for name, value in settings(word, arguments):
-            document.add("instruction", f"{word} {name}", {"value": value}, line, label=f"{word} {name}{where}")
+            stale = " ".join(sorted(just_set.intersection(_REFERENCE.findall(value))))
+            fields = {"value": value, "sees the old value of": stale}
+            document.add("instruction", f"{word} {name}", fields, line, label=f"{word} {name}{where}")
+            if word == "ENV":
+                just_set.add(name)
     elif word == "EXPOSE" and arguments:
         for port in arguments.lower().split():
             document.add("instruction", word, {"port": port.removesuffix("/tcp")}, line, label=word + where)
@@ -184,6 +190,7 @@ DOMAIN = Domain(
         "directive": "the value of `syntax`, `escape` or `check`",
     },
     ordered=("instruction",),
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("instruction",),

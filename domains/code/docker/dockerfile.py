@@ -59,6 +59,10 @@ def instructions(text: str, document: Document) -> list[Instruction]:
         for dash, end in _here_openers(word, arguments):
             if last_line_of.get(end, 0) > line:
                 body += _here_document(lines, end, strip_tabs=bool(dash))
+                # The marker means nothing, unless it names a file that is copied into a folder.
+                if body and (word == "RUN" or not arguments.endswith(("/", "."))):
+                    arguments = re.sub(rf"""(<<-?["']?){re.escape(end)}(?![\w.-])""", r"\1EOF", arguments)
+                    body[-1] = body[-1].replace(end, "EOF")
             else:
                 document.problem(f"the here-document {end} never ends", line)
         found.append(Instruction(line, word, arguments, "\n".join(body)))

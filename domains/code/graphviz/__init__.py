@@ -20,6 +20,9 @@ from docrelay.scoring import (
 from domains.code.graphviz.dot import Attributes, Edge, Graphs, Node, Scope
 
 _HTML = re.compile(r"<\s*<")
+_SWITCHES = {"center", "compound", "concentrate", "constraint", "decorate", "fixedsize", "forcelabels", "headclip"}
+_SWITCHES |= {"labelfloat", "landscape", "newrank", "nojustify", "overlap", "pin", "regular", "splines", "tailclip"}
+_TRUTH = dict.fromkeys(("true", "yes", "1"), "true") | dict.fromkeys(("false", "no", "0"), "false")
 _NODE_WEIGHTS = {"label": 2, "shape": 1.5, "fillcolor": 1, "color": 1, "url": 1}
 _NODE_WEIGHTS |= dict.fromkeys(("fontcolor", "fontsize", "style", "tooltip", "row"), 0.5)
 _NODE_WEIGHTS |= dict.fromkeys(("width", "height", "fixedsize"), 0.3)
@@ -85,11 +88,15 @@ def _fields(attributes: Attributes) -> Attributes:
 def _value(name: str, value: str) -> str:
     if name.endswith("color"):
         return value.lower()
+    if name in _SWITCHES:
+        return _TRUTH.get(value.lower(), value)
     if name == "style":
         return ",".join(sorted(map(str.strip, value.split(","))))
     if _HTML.match(value):
         return squeeze(value).replace("> <", "><").replace("< <", "<<").replace("> >", ">>")
-    return value if name.endswith(("label", "tooltip", "id")) else plain_number(value)
+    return (
+        value if name.endswith(("label", "tooltip", "id", "group", "comment", "URL", "href")) else plain_number(value)
+    )
 
 
 def _lowered(attributes: Attributes) -> Attributes:
@@ -192,6 +199,7 @@ DOMAIN = Domain(
         "setting": "an attribute of the graph, or a default for its nodes or edges",
         "graph": "its name and kind",
     },
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("node", "edge"),

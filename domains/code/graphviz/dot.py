@@ -17,6 +17,7 @@ from domains.readers.braces import (
     read_braces,
     split,
     text_at,
+    walk,
     written,
 )
 
@@ -28,6 +29,9 @@ _SYNTAX = Syntax(
     unclosed=rf'{_OPEN_COLOUR}|"(?:(?!\];?$).)*',
 )
 _ID = re.compile(r'["<].|-?[\w.\x80-\U0010ffff]', re.DOTALL)
+# A bare id is a numeral, or a word that starts with no digit.
+_NEEDS_QUOTES = re.compile(r"(?!-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)$)(?:[-0-9]\w|\w*+\.)[\w.]*")
+_KEYWORDS = {"node", "edge", "graph", "digraph", "subgraph", "strict"}
 _ARROWS = ("->", "--")
 _LINKS = {*_ARROWS, "=", ":", ",", "+"}
 
@@ -92,6 +96,9 @@ class Graphs:
 
     def read(self, text: str) -> None:
         tokens = read_braces(text, _SYNTAX, self.document)
+        for token in (token for body in tokens for token in walk(body.inside)):
+            if _NEEDS_QUOTES.fullmatch(token.text):
+                self.document.problem(f"{token.text[:80]} needs quotes", token.line)
         for run in cut(tokens, lambda run, _: run[-1].text == "{"):
             words = [token.text.lower() for token in run]
             start = max((n for n, word in enumerate(words) if word in ("graph", "digraph")), default=None)
@@ -178,6 +185,8 @@ class Graphs:
         ends = []
         for item in filter(None, split(tokens, ",")):
             name, *ports = map(_name, split(item, ":"))
+            if item[0].text.lower() in _KEYWORDS:
+                self.document.problem(f"{name} is a keyword and needs quotes", item[0].line)
             if name in self.nodes:
                 scope.members.setdefault(name, "member without its defaults" if scope.settings["node"] else "member")
             else:
@@ -225,7 +234,11 @@ def _statements(tokens: Tokens, links: set[str] = _LINKS) -> list[list[Token]]:
 def _name(tokens: Tokens) -> str:
     """An id without its quotes. Quoted parts may be joined by `+` or carried over a line."""
     return "".join(
-        token.text[1:-1].replace("\\\n", "").replace('\\"', '"') if token.text[0] == '"' else written([token])
-        for token in tokens
-        if token.text != "+"
+        _unquoted(token.text) if token.text[0] == '"' else written([token]) for token in tokens if token.text != "+"
     )
+
+
+def _unquoted(string: str) -> str:
+    """Text in angle brackets keeps its quotes, since without them it would be HTML."""
+    text = string[1:-1].replace("\\\n", "").replace('\\"', '"')
+    return f'"{text}"' if text.startswith("<") and text.endswith(">") else text

@@ -148,6 +148,7 @@ DOMAIN = Domain(
         "block": "its kind, labels, attributes and nested blocks; not its file, layout or the order of attributes",
         "local": "its value, whichever `locals` block holds it",
     },
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("block",),

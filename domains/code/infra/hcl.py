@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import reduce
+from sys import maxunicode
 from textwrap import dedent
 
 from docrelay.scoring import Document, plain_number
@@ -19,6 +20,7 @@ from domains.readers.braces import (
     text_at,
     written,
 )
+from domains.readers.numbers import names_a_code
 
 
 def _string_around(code: str) -> str:
@@ -37,6 +39,7 @@ _SYNTAX = Syntax(
 )
 _ONLY_CODE = re.compile(rf'"\$\{{({_CODE})\}}"')
 _INTERPOLATION = re.compile(rf"(?<!\$)\$\{{({_CODE})\}}")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|.)")
 _NAME = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -73,7 +76,8 @@ def _body(block: Block, tokens: Tokens, document: Document) -> Block:
         for run in filter(None, runs):
             name, line = run[0].text, run[0].line
             if len(run) > 2 and run[1].text == "=" and name not in block.attributes:
-                block.attributes[name], block.lines[name] = _value(run[2:]), line
+                is_code = len(run) == 3 and run[2].text[0].isdigit() and names_a_code(name)
+                block.attributes[name], block.lines[name] = run[2].text if is_code else _value(run[2:]), line
             elif run[-1].text == "{" and _NAME.fullmatch(name) and text_at(run, 1) != "=":
                 labels = tuple(written([token]).strip('"') for token in run[1:-1])
                 block.blocks.append(_body(Block(name, labels, line, run[-1].last_line), run[-1].inside, document))
@@ -91,7 +95,18 @@ def _value(tokens: Tokens) -> Value:
             return collection
         if token.text == "(" and token.inside:
             return _value(token.inside)
-    return spell(tokens, _word, _tight)
+    return spell(_with_brackets(tokens), _word, _tight)
+
+
+def _with_brackets(tokens: Tokens) -> Tokens:
+    """The older `web.0.id` as `web[0].id`."""
+    result: list[Token] = []
+    for token in tokens:
+        if token.text.isdigit() and text_at(result, -1) == ".":
+            result[-1] = Token("[", token.line, token.line, inside=[token])
+        else:
+            result.append(token)
+    return result
 
 
 def _collection(token: Token) -> Value | None:
@@ -120,18 +135,25 @@ def _word(token: Token) -> str | None:
     if text in ("[", "{"):
         return None if (collection := _collection(token)) is None else printed(collection)
     if text[0] == '"':
-        return _INTERPOLATION.sub(_interpolation, text)
+        return _INTERPOLATION.sub(_interpolation, _ESCAPE.sub(_unescaped, text))
     if text.startswith("<<"):
         content = text.partition("\n")[2].rpartition("\n")[0]
         return "<<" + (dedent(content) if text[2] == "-" else content).replace("\n", "\\n")
     return plain_number(text)
 
 
+def _unescaped(escape: re.Match[str]) -> str:
+    """The character that `\\u00e9` stands for, unless it would mean something else when written out."""
+    code = int(escape[1] or escape[2] or "0", 16)
+    character = chr(code) if code <= maxunicode else ""
+    return character if character.isprintable() and character not in '"\\$%{' else escape[0]
+
+
 def _interpolation(found: re.Match[str]) -> str:
     """Code inside a string is respelt too, unless that would hide a comment or a fault."""
     aside = Document()
     tokens = read_braces(found[1], _SYNTAX, aside)
-    return found[0] if aside.lists else "${" + spell(tokens, _word, _tight) + "}"
+    return found[0] if aside.lists else "${" + spell(_with_brackets(tokens), _word, _tight) + "}"
 
 
 def _tight(before: str, after: str) -> bool:

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, jaccard, ratio, squeeze
+from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, jaccard, ratio, squeeze
 from domains.code.makefile.make import Reader, Rule
+from domains.readers.precedence import EVERYTHING, keep_precedence
 
 _TARGET = re.compile(r"[A-Za-z_][\w.-]*")
 _REFERENCE = re.compile(r"\$\$|\$\(([\w.-]++)(?::([^\s=$()%]++)=([^\s$()%]{0,40}))?\)")
+_NAMED = re.compile(r"\$\(([\w.-]+)[:)]")
 _BUILT_IN_PATTERNS = 38
 # Variables that name one another can grow without end, so expansion has a budget for the whole document.
 _EXPANSION_ROUNDS = 8
@@ -78,6 +81,26 @@ def _add_rule(document: Document, rule: Rule) -> None:
     document.add("rule", targets, fields, rule.line)
 
 
+def reconcile(seed: Document, candidate: Document) -> None:
+    keep_precedence(seed, candidate, _definitions, _uses)
+
+
+def _definitions(document: Document) -> Iterator[tuple[Record, str]]:
+    """Targets and prerequisites are expanded as a rule is read, and the `::` rules of a target run in their order."""
+    indirect = {name for record in document["definition"] for name in _NAMED.findall(record["value"])}
+    for record in document["definition"]:
+        yield record, EVERYTHING if record.key in indirect or record.key.endswith("include") else record.key
+    yield from ((rule, f"{rule.key}::") for rule in document["rule"] if rule["double colon"])
+
+
+def _uses(document: Document) -> Iterator[tuple[Record, str]]:
+    for rule in document["rule"] + document["phony target"]:
+        names = set(_NAMED.findall(f"{rule.key} {rule['prerequisites']} {rule['order-only prerequisites']}"))
+        if names:
+            names.add(EVERYTHING)
+        yield from ((rule, name) for name in (*names, f"{rule.key}::"))
+
+
 def _database(document: Document) -> Database:
     known = Database()
     for record in document["definition"]:
@@ -142,7 +165,9 @@ DOMAIN = Domain(
         "default goal": "the first target, unless `.DEFAULT_GOAL` is set",
     },
     ordered=("definition",),
+    strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("rule",),
     scored_by=(

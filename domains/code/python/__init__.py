@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from docrelay.scoring import Document, Domain, Examiner, Files, squeeze
 from domains.code.python.examiner import check, grade
+from domains.code.python.mending import STAND_IN, without_broken_lines
 
 _TOKEN = re.compile(
     r"""(?P<comment>^[ \t]*+\#[^\n]*+(?:\n[ \t]*+\#[^\n]*+)*+ | \#[^\n]*)
@@ -22,6 +23,8 @@ _TOKEN = re.compile(
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _BLOCK_NAMES = {"FunctionDef": "def", "ClassDef": "class", "ExceptHandler": "except", "match_case": "case"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_INVALID = "a statement is not valid Python"
+_FUTURE = "__future__: "
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -64,12 +67,27 @@ def _scan(text: str, document: Document) -> list[int]:
 def _add_piecemeal(document: Document, file: str, text: str, starts: list[int]) -> None:
     lines_before, opening = 0, True
     for start, end in pairwise([*starts, len(text)]):
+        mended, broken = without_broken_lines(text[start:end])
         try:
-            opening = _add(document, file, text[start:end], lines_before, opening)
+            first = len(document["statement"])
+            opening = _add(document, file, mended, lines_before, opening)
+            _restore(document, first, {lines_before + line: code for line, code in broken.items()})
         except _UNREADABLE as error:  # Its wording differs from one Python to the next, so only its line is used.
-            document.problem("a statement is not valid Python", lines_before + (getattr(error, "lineno", 0) or 1))
+            document.problem(_INVALID, lines_before + (getattr(error, "lineno", 0) or 1))
             document.unread(text[start:end], lines_before + 1)
         lines_before += text.count("\n", start, end)
+
+
+def _restore(document: Document, first: int, broken: dict[int, str]) -> None:
+    """Give each broken line, as it is written, to the statement that stood in for it."""
+    statements = {statement.line: statement for statement in document["statement"][first:]}
+    for line, code in broken.items():
+        document.problem(_INVALID, line)
+        if line in statements and STAND_IN in statements[line]["code"]:
+            decorators = re.match(r"@.*? (?=def |class )|", statements[line]["code"])
+            statements[line].fields["code"] = (decorators[0] if decorators else "") + code
+        else:
+            document.unread(code, line)
 
 
 def _add(document: Document, file: str, text: str, lines_before: int, opening: bool) -> bool:
@@ -81,12 +99,27 @@ def _add(document: Document, file: str, text: str, lines_before: int, opening: b
     for code, within, owner, line in list(_statements(rest, (), "")):
         fields, label = {"code": code, "within": " > ".join(within)}, f"in {owner or 'the module'}"
         document.add("statement", "", fields, lines_before + line, label=label)
-    for node in head:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            source = f"{'.' * node.level}{node.module or ''}: " if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                document.add("import", source + ast.unparse(alias), {"file": file}, lines_before + node.lineno)
+    _add_imports(document, file, head, lines_before)
     return opening and len(head) == len(body)
+
+
+def _add_imports(document: Document, file: str, head: list[ast.stmt], lines_before: int) -> None:
+    """Their order is free, except where it decides what a name means, or Python has a rule about it."""
+    sources: dict[str, str] = {}
+    for node in head:
+        line = lines_before + node.lineno
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            if sources:
+                document.problem("a docstring follows an import, and so is none", line)
+            continue
+        module = f"{'.' * node.level}{node.module or ''}: " if isinstance(node, ast.ImportFrom) else ""
+        if module == _FUTURE and not all(source.startswith(_FUTURE) for source in sources.values()):
+            document.problem("a __future__ import follows another import", line)
+        for alias in node.names:
+            source, name = module + ast.unparse(alias), alias.asname or alias.name
+            hidden = sources.get(name, source)
+            document.add("import", source, {"file": file, "overrides": "" if hidden == source else hidden}, line)
+            sources[name] = source
 
 
 def _is_import(node: ast.AST) -> bool:
@@ -95,8 +128,22 @@ def _is_import(node: ast.AST) -> bool:
 
 def _docstring(node: ast.AST) -> str:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
-        return f'"""{squeeze(node.value.value)}"""'
+        return f'"""{" ".join(_docstring_parts(node.value.value))}"""'
     return ""
+
+
+def _docstring_parts(text: str) -> Iterator[str]:
+    """Prose may be wrapped anywhere. A doctest, which runs from a prompt to a blank line, keeps its lines."""
+    margin = None
+    for line in text.expandtabs(4).split("\n"):
+        if line.lstrip().startswith(">>>"):
+            margin = line[: line.index(">")]
+        if not line.strip():
+            margin = None
+        elif margin is None:
+            yield squeeze(line)
+        else:
+            yield f"⏎ {line.removeprefix(margin).rstrip()}"
 
 
 def _statements(nodes: list[Any], within: tuple[str, ...], owner: str) -> Iterator[Statement]:

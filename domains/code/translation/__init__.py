@@ -124,6 +124,7 @@ DOMAIN = Domain(
         "header field": "its value",
     },
     ordered=("entry",),
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("entry",),

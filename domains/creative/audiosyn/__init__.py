@@ -213,6 +213,7 @@ DOMAIN = Domain(
         "score line": "each field of a note (carried as Csound does), table, tempo or other statement, and its comment",
     },
     ordered=("instrument", "orchestra line", "score line"),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

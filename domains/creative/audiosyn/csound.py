@@ -12,7 +12,7 @@ _PIECE = re.compile(
     r'(?P<code>"(?:[^"\\\n]|\\.)*+"?)|(?:;+|//)(?P<remark>.*)|/\*(?P<block>(?s:.*?))(?:\*/|\Z)'
     r'|(?P<joint>\\)(?=[ \t]*+(?:;|\n))|(?P<end>\n)|[^"\n;/\\]+|.'
 )
-_MORE_FIELDS = re.compile(r"[-+.\d]")
+_MORE_FIELDS = re.compile(r"(?!\.\.|[-+.\d]\S*+ [A-Za-z]{3})[-+.\d]")  # Not a stray sentence or list item.
 _TOKEN = re.compile(
     r'"(?:[^"\\]|\\.)*+"?|0dbfs|[\d.]+(?:[eE][+-]?\d+)?(?!\w)|(?:[#$](?!\d))?\w+|[-+*/<>=!]=|&&|\|\||<<|>>|\S'
 )
@@ -36,6 +36,8 @@ def sections(name: str, text: str, document: Document) -> Iterator[tuple[str, in
         line, place = line + text.count("\n", place, tag.end()), tag.end()
         closes, kind = bool(tag[1]), tag[2].lower()
         document.unread(tag[3] or "", line)
+        if not closes and not re.fullmatch(r"Cs(?:oundSynthesi.er|[A-Z][a-z]+)", tag[2]):
+            document.problem(f"<{tag[2]}> has the wrong capitals", line)
         if section and (not closes or kind != section):
             document.problem(f"<{section}> is not closed", line)
         if kind.startswith("csound"):

@@ -9,7 +9,7 @@ from domains.creative.fonteng.fea import Statement, read_features, spelt
 from domains.readers.braces import text_at
 from domains.readers.parts import Part, add_part, follow_owners
 
-_CLASS = re.compile(r"@[\w.-]+")
+_CLASS = re.compile(r"@[\w.-]+|(?<=<anchor )[\w.-]+(?=>)|(?<=<)[\w.-]+(?=>)")  # Or a named anchor or value.
 _INDENT = "    "
 
 
@@ -39,6 +39,24 @@ def parse(files: Files, document: Document) -> None:
         else:
             document.unread(text, line)
     _check_order(document, by_file)
+    for _, statements in document.each_file(by_file):
+        _check_language_systems(document, statements)
+
+
+def _check_language_systems(document: Document, statements: list[Statement]) -> None:
+    """They come before any feature, those of the default script first, and `DFLT dflt` before all."""
+    latest = 0
+    for words, _, _ in statements:
+        script, language = text_at(words, 1), text_at(words, 2)
+        if words[0].text == "feature":
+            latest = 3
+        elif words[0].text == "languagesystem":
+            rank = 2 if script.upper() != "DFLT" else int(language != "dflt")
+            if rank < latest:
+                document.problem(f"language system {script} {language} comes too late", words[0].line)
+            if script == "dflt":
+                document.problem("the default script is DFLT, not dflt", words[0].line)
+            latest = max(latest, rank)
 
 
 def _add_rules(document: Document, kind: str, owner: str, statements: list[Statement], depth: int = 0) -> None:
@@ -58,6 +76,8 @@ def _flat(statements: list[Statement]) -> Iterator[Statement]:
 def _defines(statement: Statement) -> str:
     words = statement.words
     if words[0].text == "markClass":
+        return words[-1].text
+    if words[0].text in ("anchorDef", "valueRecordDef"):
         return words[-1].text
     return words[0].text if text_at(words, 1) == "=" else ""
 
@@ -122,6 +142,7 @@ DOMAIN = Domain(
         "table entry": "its table and text",
     },
     ordered=("rule", "block"),
+    strict_spaces=True,
     parse=parse,
     reconcile=follow_owners,
     formula=formula,

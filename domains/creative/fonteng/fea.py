@@ -62,9 +62,18 @@ def _runs(tokens: Tokens) -> list[list[Token]]:
 
 def spelt(tokens: Tokens) -> str:
     if text_at(tokens, 0) == "lookupflag":  # The plain flags go first, in the order of their bits.
+        tokens = _named_flags(tokens)
         rank = {word: place for place, word in enumerate(("lookupflag", *_FLAGS))}
         tokens = sorted(tokens, key=lambda token: rank.get(token.text, len(rank)))
-    return spell(tokens, _word, lambda before, after: after in ("'", ",", ">") or before == "<")
+    return spell(tokens, _word, lambda before, after: after in ("'", ",", ">", "-") or before in ("<", "-"))
+
+
+def _named_flags(tokens: Tokens) -> Tokens:
+    """`lookupflag 9` as `lookupflag RightToLeft IgnoreMarks`."""
+    if len(tokens) != 2 or tokens[1].text not in map(str, range(1, 2 ** len(_FLAGS))):
+        return tokens
+    bits, line = int(tokens[1].text), tokens[1].line
+    return [tokens[0], *(Token(flag, line, line) for place, flag in enumerate(_FLAGS) if bits & 2**place)]
 
 
 def _word(token: Token) -> str | None:

@@ -3,12 +3,15 @@
 import re
 from typing import NamedTuple
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, mean, ratio, squeeze, weighted
+from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, mean, ratio, squeeze, weighted
 from domains.creative.latex.bibtex import Entry, entries
 from domains.creative.latex.tex import OPTION, blocks, plain, uncommented
+from domains.readers.precedence import keep_precedence
 
 _CITATION = re.compile(rf"(\\[A-Za-z]{{0,12}}[Cc]ite[a-z]{{0,12}}\*?(?:{OPTION}){{0,2}}\{{)([^{{}}]*+)\}}")
 _NAME_PART = re.compile(r"[{}]|,| and ")
+_NAME_WORD = re.compile(r"(?:\{[^{}]*+\}|[^\s~])++")
+_MACRO = re.compile(r"#([\w:.+-]+)")
 _WEIGHED = ("author", "title", "year", "journal", "booktitle", "volume", "number", "pages", "publisher")
 _TO_PROSE = [
     (re.compile(r"\\ref\{([^{}]*+)\}"), r"[REF:\1]"),
@@ -74,10 +77,47 @@ def _people(text: str) -> str:
                 people.append([])
             start = found.end()
     people[-1].append(text[start:].strip())
-    return " and ".join(f"{parts[-1]} {', '.join(parts[:-1])}".strip() for parts in people)
+    return " and ".join(map(_person, people))
+
+
+def _person(parts: list[str]) -> str:
+    """The given name first, unless BibTeX would then take other words for the surname."""
+    if len(parts) != 2:
+        return ", ".join(parts)
+    surname, given = map(_NAME_WORD.findall, parts)
+    words = given + surname
+    start = next((n for n, word in enumerate(words[:-1]) if word[0].islower()), len(words) - 1)
+    return f"{parts[1]} {parts[0]}".strip() if start == len(given) else ", ".join(parts)
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
+    _follow_keys(seed, candidate)
+    _follow_abbreviations(seed, candidate)
+    keep_precedence(seed, candidate, _abbreviations, _macros)
+
+
+def _abbreviations(document: Document) -> list[tuple[Record, str]]:
+    return [(record, record.key) for record in document["abbreviation"]]
+
+
+def _macros(document: Document) -> list[tuple[Record, str]]:
+    return [(work, name) for work in document["reference"] for name in _MACRO.findall(" ".join(work.fields.values()))]
+
+
+def _follow_abbreviations(seed: Document, candidate: Document) -> None:
+    """A value is the same whether its `@string` is named or written out."""
+    ours, theirs = ({record.key: record["value"] for record in side["abbreviation"]} for side in (seed, candidate))
+    for a, b in by_key(seed["reference"], candidate["reference"], lambda work: work.key) if ours else ():
+        for name, value in b.fields.items():
+            if value != a[name] and _written_out(value, theirs) == _written_out(a[name], ours):
+                b.fields[name] = a[name]
+
+
+def _written_out(value: str, abbreviations: dict[str, str]) -> str:
+    return _MACRO.sub(lambda macro: abbreviations.get(macro[1], macro[0]), value, count=20)
+
+
+def _follow_keys(seed: Document, candidate: Document) -> None:
     """A key renamed throughout is one changed reference, not a change to every paragraph that cites it."""
     ours, theirs = ({record.key for record in side["reference"]} for side in (seed, candidate))
     gone = {record.data.identity: record.key for record in seed["reference"] if record.key not in theirs}
@@ -134,6 +174,7 @@ DOMAIN = Domain(
         "abbreviation": "the value of an `@string`",
     },
     ordered=("paragraph",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -22,6 +22,10 @@ _ACCENT = re.compile(r"""\\(["'`^~=.]|[cvuHkr](?![A-Za-z])) ?(?:\{(\\i|[A-Za-z])
 _MARKS = dict(
     zip("\"'`^~=.cvuHkr", "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0327\u030c\u0306\u030b\u0328\u030a", strict=True)
 )
+_LETTERS = {"ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "aa": "å", "AA": "Å"}
+_LETTERS |= {"ae": "æ", "AE": "Æ", "oe": "œ", "OE": "Œ"}
+_SPECIAL_LETTER = re.compile(rf"\\\\|\\({'|'.join(_LETTERS)})(?![A-Za-z])(?:\{{\}}| )?")
+_BRACED_SCRIPT = re.compile(r"(?<!\\)([_^])(?:\{([A-Za-z0-9*+-])\}|\{(\\[A-Za-z]++)\}(?!\w))")
 _BRACED_LETTER = re.compile(r"(?<![}\]])(\\[A-Za-z]++)?\{([À-ž])\}")
 _DISPLAY = r"(?:equation|align|alignat|gather|multline|eqnarray|displaymath|split|aligned|cases|[pbv]?matrix)\*?"
 _MATHS = re.compile(
@@ -70,8 +74,13 @@ def _spell(block: str) -> str:
     """One spacing wherever TeX takes no notice of it."""
     if re.match(_VERBATIM, block):
         return " ⏎ ".join(map(str.rstrip, block.split("\n")))
-    text = _MATHS.sub(lambda found: _MATHS_GAP.sub(r"\1", found[0]), plain(block))
+    text = _MATHS.sub(_spell_maths, plain(block))
     return squeeze(_SET_APART.sub(r" \g<0> ", text))
+
+
+def _spell_maths(found: re.Match[str]) -> str:
+    text = _MATHS_GAP.sub(r"\1", found[0])
+    return text if text.startswith((r"\verb", r"\url", r"\href")) else _BRACED_SCRIPT.sub(r"\1\2\3", text)
 
 
 def _breaks(text: str) -> int:
@@ -81,4 +90,5 @@ def _breaks(text: str) -> int:
 def plain(text: str) -> str:
     """On one line, with accented letters written as themselves."""
     text = _ACCENT.sub(lambda found: (found[2] or found[3])[-1] + _MARKS[found[1]], squeeze(text))
+    text = _SPECIAL_LETTER.sub(lambda found: _LETTERS.get(found[1], found[0]), text)
     return _BRACED_LETTER.sub(lambda found: found[0] if found[1] else found[2], unicodedata.normalize("NFC", text))

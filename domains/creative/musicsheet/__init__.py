@@ -109,6 +109,7 @@ DOMAIN = Domain(
         "setting": "the value of a header field, page setting, version or include",
     },
     ordered=("event",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -170,8 +170,9 @@ class Reader:
     def directive(self, command: str, argument: Token) -> None:
         value = argument.text.strip('"')
         if command != r"\version" and (names := words.note_names(value.removesuffix(".ly"))):
-            self.running.names, command, value = names, r"\language", value.removesuffix(".ly")
-        self.document.add("setting", command, {"value": value}, argument.line)
+            self.running.names = names  # Only spelling: the notes that follow are compared by their pitch.
+        else:
+            self.document.add("setting", command, {"value": value}, argument.line)
 
     def octave_mode(self, token: Token) -> None:
         self.voice.name, self.voice.sign = self.voice.name or "score", None

@@ -83,12 +83,22 @@ def reconcile(seed: Document, candidate: Document) -> None:
     """A moved point is one fault, not one for each face that meets there."""
     if sum(_adopt_positions(seed[kind], candidate[kind]) for kind in POINTS.values()):
         _describe_faces(candidate)
+    for kind in ("texture point", "normal"):
+        candidate.lists[kind] = _repeated_as_in(seed[kind], candidate[kind])
     for owners in ("object", "group", "material"):
         adopt_names(seed, candidate, owners, "face")
     for kind in ("object", "group"):
         for ours, theirs in by_key(seed[kind], candidate[kind], lambda record: record.key):
             if seed.extra["parts"][ours.key.lower() or "default"].faces:  # If they are gone, they are listed as lost.
                 theirs.fields.pop("material", None)
+
+
+def _repeated_as_in(seed: list[Record], candidate: list[Record]) -> list[Record]:
+    """Faces may share one normal or texture point, or each have an equal one of their own."""
+    counts = Counter(point.identity for point in seed)
+    known = {point.identity: point for point in candidate if point.identity in counts}
+    new = [point for point in candidate if point.identity not in counts]
+    return [point for identity, point in known.items() for _ in range(counts[identity])] + new
 
 
 def _adopt_positions(seed: list[Record], candidate: list[Record]) -> int:
@@ -205,12 +215,13 @@ DOMAIN = Domain(
         "object": "its name",
         "group": "its name",
         "vertex": "its position; not its number",
-        "texture point": "likewise",
+        "texture point": "likewise; equal ones may be shared",
         "normal": "likewise",
         "face": "its corners in winding order, their texture points and normals, group, material and smoothing",
         "material": "every colour, coefficient and map",
         "library": "the name of a material file",
     },
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

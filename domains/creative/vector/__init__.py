@@ -27,6 +27,11 @@ from domains.readers.xml import HEADER, Node, Vocabulary, read_xml
 _SVG = Vocabulary()
 _OPAQUE = ("metadata", "foreignObject")
 _RIVALS = 20
+_SPANS = ("tspan", "textPath", "a")
+# Values that need not be stated. A property that is inherited has no fixed default.
+_DEFAULTS = {"opacity": "1", "stop-opacity": "1", "flood-opacity": "1", "display": "inline"}
+_ZERO_BY_DEFAULT: dict[str, tuple[str, ...]] = dict.fromkeys(("rect", "use", "image", "text", "svg"), ("x", "y"))
+_ZERO_BY_DEFAULT |= {"circle": ("cx", "cy"), "ellipse": ("cx", "cy"), "line": ("x1", "y1", "x2", "y2")}
 _PAINT = ("fill", "stroke", "opacity", "fill-opacity", "stroke-opacity")
 _POSITIONS = ("x", "y", "cx", "cy", "x1", "y1")
 _LENGTHS = {*_POSITIONS, "x2", "y2", "width", "height", "r", "rx", "ry", "font-size", "stroke-width"}
@@ -45,10 +50,11 @@ def parse(files: Files, document: Document) -> None:
     for top in read_xml(files, document, "svg"):
         document.extra.setdefault("canvases", []).extend(top.find("svg"))
         for root in top.children:
-            _add(document, root, 0, "")
+            joints = {node: side for text in root.find("text") for node, side in _joints(text).items()}
+            _add(document, root, 0, "", joints)
 
 
-def _add(document: Document, node: Node, depth: int, owner: str) -> None:
+def _add(document: Document, node: Node, depth: int, owner: str, joints: dict[Node, str]) -> None:
     """Order and depth together fix the tree, so no element has to name its group."""
     whole = node.name in _OPAQUE
     fields = _SVG.fields(node, () if whole else {child.name for child in node.children})
@@ -61,13 +67,42 @@ def _add(document: Document, node: Node, depth: int, owner: str) -> None:
     styled = {name: spell(name, value) for name, value in declarations(node["style"]).items()}
     for name in [name for name in fields if name[0] == "@" and name[1:] not in styled and name[1:] not in fields]:
         fields[name[1:]] = spell(name[1:], fields.pop(name))
+    defaults = _DEFAULTS | dict.fromkeys(_ZERO_BY_DEFAULT.get(node.name, ()), "0")
+    fields = {name: value for name, value in fields.items() if defaults.get(name) != value}
+    # In a style, a default can still overrule an attribute or a style sheet's rule for the class.
+    styled = {
+        name: value for name, value in styled.items() if defaults.get(name) != value or node[name] or node["class"]
+    }
+    fields["(no space)"] = joints.get(node, "")
     fields |= {f"style {name}" if name in fields else name: value for name, value in styled.items()}
     key = f"{node.name} #{node['id']}" if node["id"] else node.name
     whereabouts = text[:40] or (f"in #{owner}" if owner else "")
     label = key if node["id"] else f"{node.name} {whereabouts}".strip()
     document.add("element", key, fields | {"(depth)": str(depth)}, node.line, label=label)
     for child in [] if whole else node.children:
-        _add(document, child, depth + 1, node["id"] or owner)
+        _add(document, child, depth + 1, node["id"] or owner, joints)
+
+
+def _joints(text: Node) -> dict[Node, str]:
+    """The spans that touch the word before or after them, whichever element the space would be written in."""
+    joints: dict[Node, str] = {}
+    before = " "
+    for span, side, run in _runs(text):
+        if side == "before" and (span["x"] or span["y"] or span["dy"]):
+            before = " "  # It starts a line of its own.
+        if run and not (before.isspace() or run[0].isspace()):
+            joints[span] = f"{joints.get(span, '')} {side}".strip()
+        before = run[-1:] or before
+    return joints
+
+
+def _runs(node: Node) -> Iterator[tuple[Node, str, str]]:
+    """Each stretch of text, with the element at whose edge it starts."""
+    yield node, "before", node.lead
+    for child in node.children:
+        if child.name in _SPANS:
+            yield from _runs(child)
+        yield child, "after", child.tail
 
 
 def _own_text(node: Node) -> str:
@@ -188,6 +223,7 @@ DOMAIN = Domain(
         HEADER: "a namespace in use",
     },
     ordered=("element",),
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("element",),

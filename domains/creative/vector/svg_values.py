@@ -6,6 +6,7 @@ from functools import lru_cache
 import webcolors
 
 from docrelay.scoring import plain_number, squeeze
+from domains.creative.vector.paths import AXES, Segment, absolute
 
 _NUMBER = r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]{1,3}(?![0-9]))?"
 _TOKEN = re.compile(rf"{_NUMBER}|[^\s,]")
@@ -17,7 +18,6 @@ _RGB = re.compile(rf"rgb\( ?{_CHANNEL}[, ]+{_CHANNEL}[, ]+{_CHANNEL} ?\)")
 _LINK = re.compile(r"""url\( ?(["']?)([^\s"'()]*+)\1 ?\)""")
 _RULE_BODY = re.compile(r" ?\{([^{}]*+)\} ?")
 _DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|\([^()]*\)|[^;])++""")
-_ARGUMENTS = {"M": 2, "L": 2, "T": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "A": 7}
 _COLOURS = {"fill", "stroke", "color", "stop-color", "flood-color", "lighting-color"}
 _GEOMETRY = re.compile(
     r"[cdfr]?[xy][12]?|r|ref[XY]|points|viewBox|offset|rotate|stdDeviation|font-size|stroke-(?:dash.*|miterlimit)"
@@ -71,14 +71,15 @@ def declarations(style: str) -> dict[str, str]:
 def _path(data: str) -> str:
     """Every command written out, including those that a further run of numbers implies."""
     lead, *parts = _COMMAND.split(data)
-    words = _TOKEN.findall(lead)
+    segments: list[Segment] = []
     for command, text in zip(parts[::2], parts[1::2], strict=True):
         numbers = [plain_number(word) for word in (_arcs(text) if command in "Aa" else _TOKEN.findall(text))]
-        size = _ARGUMENTS.get(command.upper(), len(numbers) + 1)
+        size = len(AXES.get(command.upper(), "")) or len(numbers) + 1
         for start in range(0, len(numbers) or 1, size):
-            words += ["Z" if command == "z" else command, *numbers[start : start + size]]
+            segments.append((command, numbers[start : start + size]))
             command = {"M": "L", "m": "l"}.get(command, command)
-    return " ".join(words)
+    words = [word for command, numbers in absolute(segments) for word in (command, *numbers)]
+    return " ".join(_TOKEN.findall(lead) + words)
 
 
 def _arcs(text: str) -> list[str]:

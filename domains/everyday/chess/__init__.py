@@ -20,7 +20,9 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
-from domains.everyday.chess.chessboard import START, Board, play, set_up
+from docrelay.scoring.similarity import as_numbers
+from docrelay.scoring.tracing import aligned
+from domains.everyday.chess.chessboard import START, Board, check_sign, play, set_up
 
 _TOKEN = re.compile(
     r"""\[\ *(?P<tag>\w+)\s+"(?P<value>[^\n]{0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
@@ -37,6 +39,7 @@ _GLYPHS |= {"$14": "⩲", "+=": "⩲", "+/=": "⩲", "$15": "⩱", "=+": "⩱", 
 _GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "$19": "-+"}
 _UNKNOWN = ("?", "????.??.??")  # What programs write for a tag that was left out.
 _FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
+_FALSE_SIGN = "false sign"
 _ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
 _SCORED_TAGS = (*_ROSTER, "WhiteElo", "BlackElo", "ECO", "Opening", "UTCDate")
 
@@ -85,10 +88,10 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
         game.tags[token["tag"]] = squeeze(token["value"])
         game.tag_lines.append((token["tag"], line, squeeze(token["value"]), document.file))
     elif token["castling"]:
-        _add_ply(document, game, token["castling"].replace("0", "O"), line)
+        _add_ply(document, game, token["castling"].replace("0", "O"), token[0], line)
     elif token["move"]:
         promotion = f"={token['promotion'].upper()}" if token["promotion"] else ""
-        _add_ply(document, game, token["move"].replace("Z0", "--") + promotion, line)
+        _add_ply(document, game, token["move"].replace("Z0", "--") + promotion, token[0], line)
     elif token["glyph"] and last:
         game.note(last, "glyph", _GLYPHS.get(token["glyph"], token["glyph"]))
     elif token.lastgroup in ("comment", "remark"):
@@ -110,7 +113,7 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
         document.unread(token[0], line)
 
 
-def _add_ply(document: Document, game: Game, text: str, line: int) -> None:
+def _add_ply(document: Document, game: Game, text: str, written: str, line: int) -> None:
     if not game.lines:
         fen = game.tags.get("FEN") or START
         game.lines.append(Line(set_up(fen), _plies_before(fen)))
@@ -121,10 +124,31 @@ def _add_ply(document: Document, game: Game, text: str, line: int) -> None:
     if current.board and not played and game.tags.get("Variant", "").lower() in ("", "standard", "from position"):
         document.problem(f"{label} is illegal or ambiguous", line)
     board, squares, notation = played or (None, "", text)
-    ply = document.add("ply", notation, {"depth": str(depth or "")}, line, data=squares, label=label)
+    fields = {"depth": str(depth or ""), _FALSE_SIGN: _false_signs(written, notation, board) if board else ""}
+    ply = document.add("ply", notation, fields, line, data=squares, label=label)
+    document.extra.setdefault("written", {})[ply] = written
     game.lines[-1] = Line(board, current.count + 1, ply, current.board)
     if played and not depth:
         game.plies.append(ply)
+
+
+def _false_signs(written: str, notation: str, after: Board) -> str:
+    """A sign of capture, check or mate may be left out, but must not be untrue."""
+    capture = "x" if "x" in written and "x" not in notation else ""
+    check = written[len(written.rstrip("+#")) :]
+    is_true = not check or check == check_sign(after) or (check == "++" and after.is_check())
+    return capture if is_true else capture + check
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """After a lost or changed move the board is another, but a move that is written as before has not changed."""
+    ours, theirs = (list(side.extra.get("written", {}).items()) for side in (seed, candidate))
+    for row, column in aligned(*as_numbers((text for _, text in ours), (text for _, text in theirs))):
+        original, ply = ours[row][0], theirs[column][0]
+        ply.key = original.key
+        ply.fields.pop(_FALSE_SIGN, None)
+        if original[_FALSE_SIGN]:
+            ply.fields[_FALSE_SIGN] = original[_FALSE_SIGN]
 
 
 def _plies_before(fen: str) -> int:
@@ -202,7 +226,9 @@ DOMAIN = Domain(
         "result": "the token that ends a game",
     },
     ordered=("ply", "tag", "result"),
+    strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("ply",),
     is_weighed=lambda ply: bool(ply.data),

@@ -34,6 +34,15 @@ def play(board: "Board", text: str) -> Played | None:
     return Played(after, *made) if (made := after.make(text)) else None
 
 
+@lru_cache(maxsize=4096)
+def check_sign(board: "Board") -> str:
+    """What the move that led to this position should end with: `+`, `#` or nothing."""
+    if not board.is_check():
+        return ""
+    squares = [file + rank for file in "abcdefgh" for rank in "12345678"]
+    return "+" if any(board.can_reach(_square(name)) for name in squares) else "#"
+
+
 class Board:
     """White's pieces are capitals, as in FEN."""
 
@@ -71,6 +80,17 @@ class Board:
         if not kind and abs(origin[1] - target[1]) == 2:
             self.passed = (origin[0], (origin[1] + target[1]) // 2)
         return _name(origin) + to + promotion, start + to + (f"={promotion}" if promotion else "")
+
+    def is_check(self) -> bool:
+        return not self._is_safe(self.pieces)
+
+    def can_reach(self, target: Square) -> bool:
+        """Whether the side to move has a legal move to this square, castling aside."""
+        if self._is_own(target):
+            return False
+        origins = [origin for kind in _STEPS for origin in self._origins(target, kind, self.white)]
+        origins += [*self._pawns(target, capturing=True), *self._pawns(target, capturing=False)]
+        return any(self._is_safe(self._after(origin, target, "")) for origin in origins)
 
     def _castle(self, text: str) -> tuple[str, str] | None:
         y = 0 if self.white else 7

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from math import sqrt
 from typing import NamedTuple
 
@@ -25,7 +26,8 @@ from docrelay.scoring import (
     ratio,
     squeeze,
 )
-from domains.records.accounting.amounts import balance, spell_amounts
+from domains.readers.precedence import EVERYTHING, keep_precedence
+from domains.records.accounting.amounts import balance, spell_amounts, with_decimal_commas
 
 _DATE = r"(?:(\d{4})[/.-])?(\d\d?)[/.-](\d\d?)"
 _HEADER = re.compile(rf"{_DATE}(?:=(\S+))?(?:\s+|$)([*!]?)\s*(.*)")
@@ -33,6 +35,8 @@ _DIRECTIVE = re.compile(
     r"[~=]|Y ?\d|[!@]?(?:account|alias|apply|assert|bucket|capture|check|commodity|decimal-mark|define|end|include"
     r"|payee|tag|year|[ACDNP])(?:\s|$)"
 )
+_ALIAS = re.compile(r"(?:^[!@]?|; )alias ([^=;]+)")
+_FROM_HERE_ON = re.compile(r"=|[!@]?(?:bucket|capture|decimal-mark|define|end aliases|[AD])\b")
 _GAP = re.compile(r"\s\s|\t")
 _POSTING = re.compile(r"[\w\[(][^\s:]*:\S")
 _TAG = re.compile(r"\S*:(?: |$)")
@@ -54,7 +58,10 @@ def parse(files: Files, document: Document) -> None:
     for _, text in document.each_file(files):
         year = ""
         scopes: list[str] = []
-        for line, head, body in _entries(text, document):
+        entries = _entries(text, document)
+        amounts = (_posting(content.partition(";")[0])[1] for _, _, body in entries for content in body)
+        document.extra["decimal commas"] = with_decimal_commas(amounts)
+        for line, head, body in entries:
             if header := _HEADER.match(head):
                 _add_transaction(document, line, header, body, year, scopes[-1] if scopes else "")
                 continue
@@ -136,7 +143,7 @@ def _add_transaction(
         if posting:
             account, amount = _posting(posting)
             name = distinct(account, seen)
-            fields[name] = spell_amounts(amount) if amount.strip() else _ELIDED
+            fields[name] = spell_amounts(amount, document.extra["decimal commas"]) if amount.strip() else _ELIDED
             notes[f"comment on {name}"] = current = []
             postings.append(name)
             accounts.append(account.lower().replace(" ", ""))
@@ -178,6 +185,21 @@ def reconcile(seed: Document, candidate: Document) -> None:
     for transaction in candidate["transaction"]:
         if transaction.identity not in known and (same := seed.view(_by_balance).get(_balanced(transaction))):
             transaction.fields = same.fields
+    keep_precedence(seed, candidate, _definitions, _uses)
+
+
+def _definitions(document: Document) -> Iterator[tuple[Record, str]]:
+    for directive in document["directive"]:
+        if _FROM_HERE_ON.match(directive.key):
+            yield directive, EVERYTHING
+        for alias in _ALIAS.findall(f"{directive.key}; {directive['lines']}"):
+            yield directive, EVERYTHING if alias.startswith("/") else alias.partition(":")[0].strip().lower()
+
+
+def _uses(document: Document) -> Iterator[tuple[Record, str]]:
+    for transaction in document["transaction"]:
+        roots = {name.strip("*!([]) ").partition(":")[0].lower() for name in transaction.data.postings}
+        yield from ((transaction, name) for name in (EVERYTHING, *roots))
 
 
 def _best_ratio(account: str, others: tuple[str, ...]) -> float:
@@ -238,9 +260,11 @@ DOMAIN = Domain(
     typical=("*.ledger", "*.journal"),
     lists={
         "transaction": "its date, status, payee, description, comments, and the amount and comments of each account",
-        "directive": "a declaration, price, or periodic or automated transaction, with the lines under it",
+        "directive": "a declaration, price, or periodic or automated transaction, with the lines under it; "
+        "an alias or a default must stay above what it applies to",
     },
     ordered=("transaction",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

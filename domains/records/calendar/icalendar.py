@@ -21,6 +21,10 @@ _NUMBERS = {"GEO", "PERCENT-COMPLETE", "PRIORITY", "REPEAT", "SEQUENCE"}
 _ENTRIES = {"VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"}
 # The value itself shows these.
 _DEFAULT_TYPES = {"VALUE=TEXT", "VALUE=DATE", "VALUE=DATE-TIME", "VALUE=DURATION", "VALUE=URI"}
+# What RFC 5545 takes a missing parameter or property to mean.
+_DEFAULT_PARAMETERS = {"RELATED=START", "ROLE=REQ-PARTICIPANT", "PARTSTAT=NEEDS-ACTION", "RSVP=FALSE"}
+_DEFAULT_PARAMETERS |= {"CUTYPE=INDIVIDUAL", "RELTYPE=PARENT", "FBTYPE=BUSY", "ENCODING=8BIT", *_DEFAULT_TYPES}
+_DEFAULTS = {"calscale": "GREGORIAN", "class": "PUBLIC", "transp": "OPAQUE", "sequence": "0", "priority": "0"}
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Component:
     @property
     def fields(self) -> dict[str, str]:
         joined = {name.lower(): " | ".join(sorted(filter(None, values))) for name, values in self.spelled.items()}
-        return {name: value for name, value in joined.items() if value}
+        return {name: value for name, value in joined.items() if value not in ("", _DEFAULTS.get(name))}
 
 
 def read_components(text: str, document: Document) -> Iterator[Component]:
@@ -105,7 +109,7 @@ def _set(component: Component, name: str, parameters: str, value: str) -> None:
     value = _MOMENT.sub(_iso, value) if name in _TIMES | _TIME_LISTS else value
     component.values.setdefault(name, []).append(value)
     pairs = (parameter.replace('"', "").partition("=") for parameter in _PARAMETER.findall(parameters))
-    settings = {f"{key.upper()}={_spell(key.upper(), setting)}" for key, _, setting in pairs} - _DEFAULT_TYPES
+    settings = {f"{key.upper()}={_spell(key.upper(), setting)}" for key, _, setting in pairs} - _DEFAULT_PARAMETERS
     suffix = f" ({', '.join(sorted(settings))})" if settings else ""
     parts = items(value) if name in _TIME_LISTS or name in ("CATEGORIES", "RESOURCES") else [value]
     component.spelled.setdefault(name, []).extend(_spell(name, part) + suffix for part in parts)
@@ -113,7 +117,8 @@ def _set(component: Component, name: str, parameters: str, value: str) -> None:
 
 def _spell(name: str, value: str) -> str:
     if name == "RRULE":
-        parts = (part.partition("=") for part in value.upper().split(";") if part not in ("", "INTERVAL=1"))
+        rule = re.sub(r"(?<=[=,])\+(?=\d)", "", value.upper())
+        parts = (part.partition("=") for part in rule.split(";") if part not in ("", "INTERVAL=1", "WKST=MO"))
         return ";".join(sorted(f"{key}={','.join(sorted(choices.split(',')))}" for key, _, choices in parts))
     if name in ("DURATION", "TRIGGER") and (found := _DURATION.fullmatch(value.upper())):
         weeks, days, hours, minutes, seconds = (int(part or 0) for part in found.groups()[1:])

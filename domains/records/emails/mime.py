@@ -17,7 +17,12 @@ _ARCHIVED = re.compile(r"([^\s<>]+ at [^\s<>]+) \(([^()]*)\)")
 _HIDDEN_AT = re.compile(r"<[^\s<>]+ at ")
 _PARAMETER = re.compile(r'(?:"[^"]*"?|[^";])+')
 _ENCODED = re.compile(r"=\?[^?\s]{1,40}\?[bqBQ]\?[^?]{0,1000}\?=")
-_DATE = re.compile(r"(?:(\w{3}), ?)?0?(\d\d? \w{3} \d{4}) 0?(\d\d?:\d\d)(:\d\d)? ([+-]\d{4}|GMT|UTC?)(?: \([A-Z]+\))?")
+_DATE = re.compile(
+    r"(?:(\w{3}), ?)?0?(\d\d? \w{3} \d{4}) 0?(\d\d?:\d\d)(:\d\d)? ([+-]\d{4}|[A-Z]{2,3})(?: \([A-Z]+\))?"
+)
+# The names that RFC 5322 defines.
+_ZONES = dict.fromkeys(("GMT", "UT", "UTC"), "+0000") | {"EDT": "-0400", "EST": "-0500", "CDT": "-0500"}
+_ZONES |= {"CST": "-0600", "MDT": "-0600", "MST": "-0700", "PDT": "-0700", "PST": "-0800"}
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _ADDRESSED = {"from", "to", "cc", "bcc", "reply-to", "sender"}
 # These only say how the content is packed.
@@ -114,7 +119,7 @@ def _date(value: str) -> str:
             return value
     except ValueError:
         return value
-    return f"{found[2]} {found[3]:0>5}{found[4] or ':00'} {'+0000' if found[5].isalpha() else found[5]}"
+    return f"{found[2]} {found[3]:0>5}{found[4] or ':00'} {_ZONES.get(found[5], found[5])}"
 
 
 def _content(part: Message) -> str:

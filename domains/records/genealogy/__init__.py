@@ -226,6 +226,7 @@ DOMAIN = Domain(
         "family": "its spouses, its children in order, and every event and note",
         "record": "the header, or a source, repository, note or submitter, likewise",
     },
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

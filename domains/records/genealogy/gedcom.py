@@ -51,6 +51,9 @@ def read_records(text: str, document: Document) -> list[Node]:
         if stack:
             stack[-1][1].children.append(node)
         stack.append((level, node))
+    late_header = next((node for node in records[1:] if node.tag == "HEAD"), None)
+    if late_header:
+        document.problem("HEAD is not the first record", late_header.line)
     trailers = [node for node in records if node.tag == "TRLR"]
     if records and (len(trailers) != 1 or trailers[0] is not records[-1]):
         document.problem("TRLR is not the last record, or not the only one", (trailers or records[-1:])[0].line)

@@ -39,9 +39,12 @@ _WEIGHTS = {
 def parse(files: Files, document: Document) -> None:
     for _, text in document.each_file(files):
         tags: list[Tag] = []
+        earlier = len(document["contact"])
         for tag in read_tags(text, document):
             if tag.name == "eoh":
                 _add_header(document, tags)
+                if len(document["contact"]) > earlier:
+                    document.problem("the header follows a contact", tag.line)
             elif tag.name == "eor":
                 _add_contacts(document, tags, closed=True)
             else:
@@ -135,6 +138,7 @@ DOMAIN = Domain(
     typical=("*.adi", "*.adif"),
     lists={"contact": "every field; declared lengths are checked", "header": "every field"},
     ordered=("contact",),
+    tables=("contact",),
     parse=parse,
     formula=formula,
     weighs=("contact",),

@@ -147,6 +147,7 @@ DOMAIN = Domain(
         "token": "a word, multiword token or empty node: every column, with heads by name and not by number",
     },
     ordered=("sentence", "token"),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

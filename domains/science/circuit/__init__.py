@@ -123,6 +123,7 @@ DOMAIN = Domain(
         "control line": "its words",
     },
     ordered=("control line",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

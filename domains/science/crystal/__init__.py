@@ -1,11 +1,13 @@
 """Small-molecule CIF files."""
 
 import re
+from fractions import Fraction
 from functools import lru_cache
 
 from rapidfuzz.distance import Prefix
 
 from docrelay.scoring import Document, Domain, Files, plain_number
+from domains.readers.numbers import is_code, names_a_code
 from domains.science.crystal.cif import Table, read_cif
 from domains.science.crystal.published_score import formula
 
@@ -28,7 +30,7 @@ _KINDS = {
     "author": ("_publ_author_", ("name",)),
 }
 _MEASURED = re.compile(r"([+-]?)([0-9]*+\.?[0-9]*+)(\([0-9]+\))")
-_CODE = re.compile(r"0[0-9]+")  # A leading zero makes a code, not a number.
+_DECIMAL = re.compile(r"[0-9]?\.[0-9]{1,9}")
 
 
 def parse(files: Files, document: Document) -> None:
@@ -39,14 +41,22 @@ def parse(files: Files, document: Document) -> None:
             tags = [_OLDER_TAGS.get(tag, tag) for tag in (tag.replace(".", "_") for tag in table.tags)]
             block = "" if not table.block or table.block == document["data block"][0].key else table.block
             if table.looped or tags[0] in ("_publ_author_name", "_symmetry_equiv_pos_as_xyz"):
-                _add_rows(document, table, tags, block)
-                continue
-            line, (value,) = table.rows[0]
-            value = value.replace(" ", "") if tags[0] == "_symmetry_space_group_name_h-m" else _spell(value)
-            document.add("item", tags[0], {"value": value, "block": block}, line, data=table.block, label=table.tags[0])
+                kind = _add_rows(document, table, tags, block)
+                if len(table.rows) == 1:
+                    document.extra.setdefault("lone rows", []).append((table, tags, document[kind][-1]))
+            else:
+                _add_items(document, table, tags, block)
 
 
-def _add_rows(document: Document, table: Table, tags: list[str], block: str) -> None:
+def _add_items(document: Document, table: Table, tags: list[str], block: str) -> None:
+    line, values = table.rows[0]
+    for written, tag, value in zip(table.tags, tags, values, strict=True):
+        value = value.replace(" ", "") if tag == "_symmetry_space_group_name_h-m" else _spell(tag, value)
+        document.add("item", tag, {"value": value, "block": block}, line, data=table.block, label=written)
+
+
+def _add_rows(document: Document, table: Table, tags: list[str], block: str) -> str:
+    """Says which kind of record they are."""
     known = (kind for kind, (prefix, naming) in _KINDS.items() if prefix + naming[0] in tags)
     kind = next(known, "row")
     prefix, naming = _KINDS.get(kind) or (_category(tags), ())
@@ -55,7 +65,7 @@ def _add_rows(document: Document, table: Table, tags: list[str], block: str) -> 
     if len(set(columns)) < len(columns):
         document.problem("a loop has the same tag twice", table.rows[0][0] if table.rows else None)
     for line, values in table.rows:
-        fields = {column: _spell(value) for column, value in zip(columns, values, strict=True)}
+        fields = {column: _spell(column, value) for column, value in zip(columns, values, strict=True)}
         names = [fields.pop(column, ".") for column in naming]
         if kind == "symmetry operation":
             names = [",".join(map(_coordinate, names[0].replace(" ", "").lower().split(",")))]
@@ -67,12 +77,20 @@ def _add_rows(document: Document, table: Table, tags: list[str], block: str) -> 
         while names[1:] and names[-1] == ".":
             names.pop()
         document.add(kind, " ".join(names), fields | {"block": block}, line, data=table.block)
+    return kind
 
 
 def _coordinate(expression: str) -> str:
-    """One spelling for `1/2+y` and `+y+1/2`."""
+    """One spelling for `1/2+y`, `+y+1/2` and `y+0.5`."""
+    expression = _DECIMAL.sub(_as_fraction, expression)
     terms = re.findall(r"[+-][^+-]*", expression if expression.startswith(("+", "-")) else f"+{expression}")
     return "".join(sorted(terms, key=lambda term: (not term[-1].isalpha(), term[1:]))).removeprefix("+")
+
+
+def _as_fraction(decimal: re.Match[str]) -> str:
+    """Translations are twelfths or eighths, so 0.333 is a third."""
+    fraction = Fraction(round(24 * float(decimal[0])), 24)
+    return str(fraction) if abs(fraction - float(decimal[0])) < 0.0005 else decimal[0]
 
 
 def _category(tags: list[str]) -> str:
@@ -82,15 +100,40 @@ def _category(tags: list[str]) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def _spell(value: str) -> str:
+def _spell(tag: str, value: str) -> str:
     """Before an uncertainty, trailing zeros say which digits it applies to."""
     if found := _MEASURED.fullmatch(value):
         sign, digits, uncertainty = found.groups()
         return sign.strip("+") + (f"0{digits}" if digits.startswith(".") else digits) + uncertainty
-    return value if _CODE.fullmatch(value) else plain_number(value)
+    return value if is_code(value) or names_a_code(tag) else plain_number(value)
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
+    _follow_lone_rows(seed, candidate)
+    _follow_blocks(seed, candidate)
+
+
+def _follow_lone_rows(seed: Document, candidate: Document) -> None:
+    """A loop of one row may be written as items, and the reverse. The candidate takes the seed's form."""
+    ours, theirs = ({(item.data, item.key): item for item in side["item"]} for side in (seed, candidate))
+    replaced = set()
+    for table, tags, _ in seed.extra.get("lone rows", []):
+        if all((table.block, tag) in theirs and (table.block, tag) not in ours for tag in tags):
+            items = [theirs[table.block, tag] for tag in tags]
+            replaced.update(items)
+            candidate.file, values = items[0].file, tuple(item["value"] for item in items)
+            _add_rows(candidate, table._replace(rows=[(items[0].line or 1, values)]), tags, items[0]["block"])
+    for table, tags, row in candidate.extra.get("lone rows", []):
+        if all((table.block, tag) in ours for tag in tags):
+            replaced.add(row)
+            candidate.file = row.file
+            _add_items(candidate, table, tags, row["block"])
+    candidate.file = None
+    for records in candidate.lists.values() if replaced else ():
+        records[:] = [record for record in records if record not in replaced]
+
+
+def _follow_blocks(seed: Document, candidate: Document) -> None:
     """A renamed block is one fault. Only the seed's first block goes unnamed, wherever the candidate has put it."""
     ours, theirs = (dict.fromkeys(block.key for block in side["data block"]) for side in (seed, candidate))
     if not ours or list(ours) == list(theirs):
@@ -115,6 +158,8 @@ DOMAIN = Domain(
         "row": "every column of a row in any other loop",
     },
     ordered=("symmetry operation", "author"),
+    strict_spaces=True,
+    tables=(*_KINDS, "row"),
     parse=parse,
     reconcile=reconcile,
     formula=formula,

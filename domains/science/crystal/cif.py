@@ -14,6 +14,7 @@ _PIECE = re.compile(
     r"^;(?![^\n]*;[ \t]*\n(?:_|loop_))(?:.*+\n(?!;))*+.*+\n;|^'\n(?:(?!['_]).*+\n){1,50}+'$|[^\n]+", re.M
 )
 _WORD = re.compile(r"""'.*?(?:'(?!\S)|$)|".*?(?:"(?!\S)|$)|(#)|\S+""")
+_EMBEDDED_FILE = re.compile(r"_file$|_(?:instructions?|reflections)_details$|_fcf_details$", re.IGNORECASE)
 _BLOCK = re.compile(r"(?:data|save)_", re.IGNORECASE)
 Lines = list[tuple[int, str]]
 
@@ -96,7 +97,7 @@ def _parsed(statement: str) -> list[tuple[bool, tuple[str, ...], list[tuple[str,
                 values, tags = iter(map(_plain, loop.values)), tuple(map(str.lower, loop.tags))
                 tables.append((True, tags, list(zip(*[values] * len(tags), strict=True))))
             elif (pair := cast("tuple[str, str] | None", item.pair)) and pair[1]:
-                tables.append((False, (pair[0].lower(),), [(_plain(pair[1]),)]))
+                tables.append((False, (pair[0].lower(),), [(_item_value(*pair),)]))
             else:
                 return []
     except (ValueError, RuntimeError):
@@ -104,7 +105,16 @@ def _parsed(statement: str) -> list[tuple[bool, tuple[str, ...], list[tuple[str,
     return tables
 
 
+def _item_value(tag: str, value: str) -> str:
+    """Prose may be wrapped anywhere. An embedded file is read by its lines and columns."""
+    if value[0] == ";" and _EMBEDDED_FILE.search(tag):
+        return "\n".join(map(str.rstrip, cif.as_string(value).split("\n"))).strip("\n")
+    return _plain(value)
+
+
 def _plain(value: str) -> str:
+    if value[0] in "'\"" and value[1:-1] in ("?", "."):  # In quotes these are text, not unknown values.
+        return f"'{value[1]}'"
     return squeeze(cif.as_string(value)) if value[0] in "'\";" else value
 
 

@@ -15,7 +15,17 @@ from docrelay.scoring import (
     ratio,
     squeeze,
 )
-from domains.science.mathlean.lean import Command, Declaration, commands, declaration, is_command, laid_out, spelt
+from domains.readers.precedence import every, keep_precedence
+from domains.science.mathlean.lean import (
+    Command,
+    Declaration,
+    commands,
+    declaration,
+    is_command,
+    laid_out,
+    one_by_one,
+    spelt,
+)
 
 _IMPORT = re.compile(r"((?:\w+ ){0,3}?)import (all )?(\S+) ?(.*)")
 _SCOPE = re.compile(r"(?:\S+ ){0,3}?(?:section|namespace) (\S+)")
@@ -51,7 +61,7 @@ def _add_declaration(document: Document, command: Command, found: Declaration) -
     fields = {
         "kind": keyword,
         "modifiers": spelt(found.modifiers),
-        "binders": spelt(found.binders),
+        "binders": one_by_one(spelt(found.binders)),
         "statement": spelt(found.statement),
         "proof" if keyword in ("theorem", "example") else "body": laid_out(body, command.line),
         "doc comment": command.doc,
@@ -61,6 +71,11 @@ def _add_declaration(document: Document, command: Command, found: Declaration) -
     opens_line = not found.modifiers.rpartition("\n")[2].strip()
     weighed = found.keyword in _WEIGHED and opens_line and ":=" in found.body
     document.add("command", found.name, fields, command.line, data=signature if weighed else None, label=label)
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """Imports may change places among themselves, but must come first."""
+    keep_precedence(seed, candidate, every("import"), every("command"))
 
 
 def _similarity(a: Signature, b: Signature) -> float:
@@ -110,7 +125,9 @@ DOMAIN = Domain(
         "import": "its module and visibility",
     },
     ordered=("command",),
+    strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("command",),
     is_weighed=lambda command: command.data is not None,

@@ -33,11 +33,13 @@ _DOCUMENTED = re.compile(r"\0[\s|]*+(\w*)")
 _HEAD = re.compile(rf"\s*({_PREFIX})({_KEYWORD}){_END}\s*((?:(?!\.\{{)[^\s:(\[{{⦃])*)")
 _OTHER = re.compile(rf"\s*{_PREFIX}{_COMMAND}{_END}")
 _DIVIDER = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|:=|:+|\bwhere\b|(?<=\s)\|(?= )")
-_OPERATOR = r"(?:[+*^%=<>≤≥≠≡→←↔∧∨↦∈∉⊆⊂∩∪∣×•∘:/-]|λ(?!\w))++"
+_OPERATOR = r"(?:/\\|\\/|[+*^%=<>≤≥≠≡→←↔∧∨↦∈∉⊆⊂∩∪∣×•∘:/-]|λ(?!\w))++"
 _SPELLING = re.compile(rf"({_STRING}?)|\s*+({_OPERATOR})\s*|\s*+([)\]}}⟩])|([(\[{{⟨])\s*|\s*+(,)\s*|\s+")
 _HEEDS_LAYOUT = re.compile(r"\b(?:by|do|where|let|have|suffices|calc)|[|{]")
 _GAPS = re.compile(rf"({_STRING}?)|  +")
 _SYNONYMS = {"↦": "=>", "->": "→", "<-": "←", "<->": "↔", "<=": "≤", ">=": "≥", "λ": "fun"}
+_SYNONYMS |= {"/\\": "∧", "\\/": "∨"}
+_GROUPED_BINDER = re.compile(r"([({⦃])([\w' ]+) : (.+)([)}⦄])")
 
 
 class Command(NamedTuple):
@@ -61,6 +63,8 @@ class Declaration(NamedTuple):
 def commands(text: str, document: Document) -> Iterator[Command]:
     newlines = [found.start() for found in re.finditer("\n", text)]
     code, masked, docs = _uncommented(text.replace("\0", "\ufffd"), newlines, document)
+    if "\t" in masked:
+        document.problem("Lean allows no tabs", bisect(newlines, masked.index("\t")) + 1)
     starts = [found.start() for found in _START.finditer(masked)]
     starts += [found.end() for found in _AFTER_IN.finditer(masked)]
     for start, end in pairwise([0, *sorted(starts), len(text)]):
@@ -135,6 +139,18 @@ def _spell(found: re.Match[str]) -> str:
     if found[2]:
         return f" {_SYNONYMS.get(found[2], found[2])} "
     return found[1] or found[3] or found[4] or f"{found[5] or ''} "
+
+
+def one_by_one(binders: str) -> str:
+    """`(a b : Nat)` as `(a : Nat) (b : Nat)`, in binders that are already spelt."""
+    parts, depth, start = [], 0, 0
+    for bracket in re.finditer(r"[(\[{⦃]|[)\]}⦄]", binders):
+        depth += 1 if bracket[0] in "([{⦃" else -1
+        if depth == 0:
+            binder, start = binders[start : bracket.end()].strip(), bracket.end()
+            group = _GROUPED_BINDER.fullmatch(binder) if len(binder) < 400 else None
+            parts += [f"{group[1]}{name} : {group[3]}{group[4]}" for name in group[2].split()] if group else [binder]
+    return " ".join([*parts, binders[start:].strip()]).strip()
 
 
 def laid_out(body: str, line: int) -> str:

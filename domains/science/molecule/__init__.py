@@ -15,12 +15,12 @@ from docrelay.scoring import (
     divide,
     mean,
     number,
-    plain_number,
     ratio,
     squeeze,
     weighted,
 )
 from docrelay.scoring.pairing import equal_places, unpaired
+from domains.readers.numbers import spell_number
 from domains.science.molecule.sdfile import Molecule, read_sdfile
 from domains.science.molecule.structure import AROMATIC, Structure, agreement, is_redrawn, match_atoms
 
@@ -103,15 +103,15 @@ def _add(document: Document, compound: Compound, original: Compound | None = Non
             file=compound.file,
         )
     for line, item, value in molecule.items:
-        document.add("data item", f"{item} of {name}", {"value": _spell(value)}, line, file=compound.file)
+        document.add("data item", f"{item} of {name}", {"value": _spell(item, value)}, line, file=compound.file)
     for line, content in molecule.others:
         if content.strip():
             document.add("table line", f"of {name}", {"text": squeeze(content)}, line, file=compound.file)
 
 
-def _spell(value: str) -> str:
+def _spell(item: str, value: str) -> str:
     """Only a line that is a decimal is respelled: 007 may be a code."""
-    return "\n".join(plain_number(line) if "." in line else line for line in value.split("\n"))
+    return "\n".join(spell_number(item, line) if "." in line else line for line in value.split("\n"))
 
 
 def reconcile(seed: Document, candidate: Document) -> None:
@@ -167,6 +167,7 @@ DOMAIN = Domain(
     typical=("*.sdf", "*.mol"),
     lists=_LISTS,
     ordered=("molecule",),
+    strict_spaces=True,
     parse=parse,
     reconcile=reconcile,
     formula=formula,

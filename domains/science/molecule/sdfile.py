@@ -15,10 +15,13 @@ _ATOM = re.compile(_COORDINATE * 3 + r"\s+([A-Za-z*]\S{0,2})((?: *+-?[0-9]{1,3}+
 _BOND = re.compile(r"([ 0-9]{2}[0-9])([ 0-9]{2}[0-9])  ([0-9])((?: *+[0-9]{1,3}+)*+)\s*")
 _SLIPPED_BOND = re.compile(r"\s*+([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9])((?: ++[0-9]{1,3}+)*+)\s*")
 _ATOM_LIST = re.compile(r"M +(CHG|ISO|RAD) +([0-9])((?: +[0-9]{1,3} +-?[0-9]{1,3})+)\s*")
+_SLIPPED_PROPERTY = re.compile(r"(?!M  \S)\s*+M\s++(?:END|CHG|ISO|RAD|V30)\b")
+_VERSION_COLUMN = 34
 _ITEM = re.compile(r">([^<]*)<(.*)>(.*)")
 _ATOM_COLUMNS = ("mass difference", "charge", "parity", "hydrogens", "stereo care", "valence")
 _CHARGES = {"1": "3", "2": "2", "3": "1", "4": "radical", "5": "-1", "6": "-2", "7": "-3"}
 _PROPERTIES = {"CHG": "charge", "ISO": "isotope", "MASS": "isotope", "RAD": "radical"}
+_V3000_PROPERTIES = _PROPERTIES | {"VAL": "valence", "CFG": "parity", "STBOX": "stereo care"}
 Lines = list[tuple[int, str]]
 
 
@@ -52,6 +55,8 @@ def read_sdfile(text: str, document: Document) -> Iterator[Molecule]:
         if content.strip() != "$$$$":
             lines.append((line, content))
             continue
+        if not content.startswith("$"):
+            document.problem("$$$$ is indented", line)
         starts = (
             n for n, (_, written) in enumerate(lines) if _COUNTS.fullmatch(written) and (n == 3 or "V" in written)
         )
@@ -72,6 +77,11 @@ def _read_molecule(lines: Lines, start: int, document: Document) -> Molecule:
         document.problem("M  END is missing", line)
     else:
         rest = rest[1:]
+    slipped = [n for n, content in lines[start : len(lines) - len(rest)] if _SLIPPED_PROPERTY.match(content)]
+    if slipped:
+        document.problem("a line does not open with M and two spaces", slipped[0])
+    if "V" in counts and counts.index("V") != _VERSION_COLUMN:
+        document.problem("a counts line is out of its columns", line)
     if "V3000" in counts:
         _read_v3000(molecule, table)
     else:
@@ -174,8 +184,10 @@ def _read_v3000(molecule: Molecule, lines: Lines) -> None:
         elif block == "ATOM" and len(words) >= 6:
             places[words[0]] = len(molecule.atoms)
             fields = {"element": words[1], "position": " ".join(map(plain_number, words[2:5]))}
-            fields |= {name: settings[key] for key, name in _PROPERTIES.items() if settings.get(key, "0") != "0"}
-            flags = [word for word in words[5:] if word.partition("=")[0] not in _PROPERTIES]
+            fields |= {name: settings[key] for key, name in _V3000_PROPERTIES.items() if settings.get(key, "0") != "0"}
+            if fields.get("valence") == "-1":  # None at all, which V2000 writes as 15.
+                fields["valence"] = "15"
+            flags = [word for word in words[5:] if word.partition("=")[0] not in _V3000_PROPERTIES]
             molecule.atoms.append(Atom(line, fields | {"flags": _flags(flags)}))
         elif block == "BOND" and len(words) >= 4:
             stereo = {"1": "1", "2": "4", "3": "6"}.get(settings.get("CFG", ""), "")

@@ -125,6 +125,7 @@ DOMAIN = Domain(
         "annotation": "any other record, with its continuation lines joined",
     },
     ordered=("atom",),
+    strict_spaces=True,
     parse=parse,
     formula=formula,
     weighs=("atom",),

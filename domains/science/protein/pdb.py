@@ -83,6 +83,7 @@ def _read_atom(content: str, model: str) -> tuple[str, dict[str, str], Atom] | N
     if _ALIGNED.match(padded, 30):
         values = [padded[30:38], padded[38:46], padded[46:54], padded[54:60], padded[60:66]]
         fields |= {"segment": padded[66:76].strip(), "element": padded[76:78].strip(), "charge": padded[78:].strip()}
+        fields["element"] = fields["element"].upper() or _implied_element(padded[12:16])
     else:
         spaced = None if padded[26:30].isspace() and padded[25].isdigit() else _SPACED.fullmatch(squeeze(content))
         if not (found := _NUMBERS.match(spaced[7] if spaced else padded[30:])):
@@ -96,6 +97,13 @@ def _read_atom(content: str, model: str) -> tuple[str, dict[str, str], Atom] | N
     alternate = f"({location})" if location else ""
     key = squeeze(f"{chain} {residue} {place}{insertion} {name} {alternate}") + _in_model(model)
     return key, fields, Atom(model, (chain, place, residue, name), (x, y, z), b_factor)
+
+
+def _implied_element(name: str) -> str:
+    """A name starts with its element, set flush right in two columns: ` CA ` is carbon and `CA  ` is calcium."""
+    if name[0] == "H" and name[3] != " ":  # A hydrogen's name of four characters has no room for that.
+        return "H"
+    return "".join(filter(str.isalpha, name[:2])).upper()
 
 
 def _anisotropy_fits(content: str, atom: Record) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from math import prod
 from typing import NamedTuple
 
-from docrelay.scoring import Components, Document, Domain, Files, by_key, divide, ratio, weighted
+from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, ratio, weighted
 from domains.readers.braces import Tokens, split, text_at, walk, written
 from domains.readers.parts import Part, add_part, follow_owners
+from domains.readers.precedence import EVERYTHING, every, keep_precedence
 from domains.science.quantum.qasm import TYPES, Statement, code, read_qasm
 
 _MAIN = "main program"
@@ -71,6 +72,16 @@ def _add_statements(document: Document, owner: str, statements: list[Statement],
         fields = {"code": text, "nesting": str(depth or "")}
         add_part(document, "statement", Part(owner, ""), fields, head[0].line)
         _add_statements(document, owner, body or [], depth + 1)
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    follow_owners(seed, candidate)
+    keep_precedence(seed, candidate, every("header"), every("statement"))
+    keep_precedence(seed, candidate, _version, every("header", *_KINDS.values()))
+
+
+def _version(document: Document) -> list[tuple[Record, str]]:
+    return [(header, EVERYTHING) for header in document["header"] if header.key == "OPENQASM"]
 
 
 def _printed(statements: list[Statement], indent: str = "") -> str:
@@ -162,8 +173,9 @@ DOMAIN = Domain(
         "header": "the version, or an included file",
     },
     ordered=("statement",),
+    strict_spaces=True,
     parse=parse,
-    reconcile=follow_owners,
+    reconcile=reconcile,
     formula=formula,
     weighs=("constant", "extern", "gate", "subroutine"),
     scored_by="0.65 subroutines + 0.10 each for constants, registers and externs + 0.05 gate definitions, "

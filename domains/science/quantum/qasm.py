@@ -4,10 +4,22 @@ import re
 from typing import NamedTuple
 
 from docrelay.core.limits import MAX_DEPTH
-from docrelay.scoring import Document, ParseError, number
-from domains.readers.braces import BLOCK_COMMENT, CLOSERS, Syntax, Token, Tokens, quoted, read_braces, split, text_at
+from docrelay.scoring import Document, ParseError, number, plain_number
+from domains.readers.braces import (
+    BLOCK_COMMENT,
+    CLOSERS,
+    Syntax,
+    Token,
+    Tokens,
+    quoted,
+    read_braces,
+    split,
+    text_at,
+    walk,
+)
 
 TYPES = {"bit", "int", "uint", "float", "angle", "complex", "bool", "duration", "stretch", "array", "qubit"}
+_DIGITS_OF_A_DOUBLE = 17
 _UNIT = "(?:dt|[nuµm]?s|im)"
 _SYNTAX = Syntax(
     comment=rf"//.*|{BLOCK_COMMENT}",
@@ -23,6 +35,7 @@ _WORDS = {"if", "while", "switch", "in", "return", "case"}
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %", "! ~", "**")
 _BINDING = {sign: level for level, signs in enumerate(_LEVELS, 1) for sign in signs.split()}
 _CONSTANTS = {"π": "pi", "τ": "tau", "ℇ": "euler"}
+_ONLY_IN_VERSION_3 = {"qubit", "bit", "=", "**", "@", *_CONSTANTS}
 _OPERAND = re.compile(r"""[\w$#"'(\[{]|\.\d""")
 
 
@@ -33,7 +46,19 @@ class Statement(NamedTuple):
 
 
 def read_qasm(text: str, document: Document) -> list[Statement]:
-    return _Reader(read_braces(text, _SYNTAX, document), document, 0).statements()
+    tokens = read_braces(text, _SYNTAX, document)
+    _check_version(tokens, document)
+    return _Reader(tokens, document, 0).statements()
+
+
+def _check_version(tokens: Tokens, document: Document) -> None:
+    """The forms of both versions are read alike, so it is a fault to use those that the stated version lacks."""
+    place = next((n for n, token in enumerate(tokens) if token.text == "OPENQASM"), None)
+    if place is None or not text_at(tokens, place + 1).startswith("2"):
+        return
+    newer = next((token for token in walk(tokens) if token.text in _ONLY_IN_VERSION_3), None)
+    if newer:
+        document.problem(f"OpenQASM 2 has no {newer.text}", newer.line)
 
 
 class _Reader:
@@ -137,7 +162,8 @@ def code(tokens: Tokens) -> str:
 
 def _word(text: str) -> str:
     if text[0] in "0123456789." and not text.isdigit() and (value := number(text)) is not None:
-        return repr(value)
+        exact = plain_number(text)
+        return exact if len(exact.replace(".", "").strip("0")) > _DIGITS_OF_A_DOUBLE else repr(value)
     if text[0] in "0123456789.":
         return "".join(text.split())
     return f'"{text[1:-1]}"' if text[0] == "'" and len(text) > 1 else _CONSTANTS.get(text, text)
