@@ -28,7 +28,7 @@ def keep_precedence(seed: Document, candidate: Document, definitions: Names, use
         if our_uses.before(old, key[0]) != their_uses.before(new, key[0])
     ]
     for record in moved:
-        record.fields = record.fields | {"place": "on the other side of what it applies to"}
+        record.fields = record.fields | {"has passed what it applies to": "yes"}
 
 
 def every(*kinds: str) -> Names:

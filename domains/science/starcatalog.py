@@ -135,8 +135,10 @@ def _follow_datatypes(seed: list[Record], candidate: list[Record], rows: list[Re
     for ours, theirs in by_key(seed, candidate, lambda column: column.key):
         if ours.data["datatype"] != theirs.data["datatype"]:
             for row in rows:
-                row.fields.pop(ours.key, None)
-                if value := _spell(row.data.get(ours.key, ""), ours.data["datatype"]):
+                value = _spell(row.data.get(ours.key, ""), ours.data["datatype"])
+                if row.fields.pop(ours.key, None) == row.key:
+                    row.key = value
+                if value:
                     row.fields[ours.key] = value
 
 
