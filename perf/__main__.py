@@ -13,6 +13,7 @@ _PARTS = (
     "report_scale",
     "generation",
     "diff_speed",
+    "rewards",
     "footprint",
 )
 

@@ -88,11 +88,11 @@ class Edit:
         self.places = Places(self.target)
         self.refiled = self.places.to_refile(self.source)
         self.reordered = self.places.out_of_order(self.source)
-        new = self.target.tally - self.source.tally
-        # A split repeats the header in each part. Copying the whole file does that too, so it is no progress.
-        self.repeated = Counter({record: new[record] for record in new if self.refiled and record in self.source.tally})
-        self.new = new - self.repeated
-        old = self.source.tally - self.target.tally
+        new, old = self.target.tally - self.source.tally, self.source.tally - self.target.tally
+        # A split repeats the header, and a merge keeps one. Copying a file does as much, so neither is progress.
+        self.repeated = _among(new, self.source.tally) if self.refiled else Counter()
+        self.merged = _among(old, self.target.tally) if self.refiled else Counter()
+        self.new, old = new - self.repeated, old - self.merged
         self.removed = _without_successor(old, self.new)
         self.replaced = old - self.removed
         characters = min(size(self.target.tally), sum(map(len, target.values())))
@@ -122,8 +122,7 @@ class _Input:
         self.reading = reading
         self.tally, self.faults = reading.tally, reading.faults
         self.damaged = reading.files != edit.source.files
-        repeated = Counter({record: count for record, count in edit.repeated.items() if record in reading.tally})
-        self.kept = (reading.tally + repeated) & edit.target.tally
+        self.kept = (reading.tally + _among(edit.repeated, reading.tally)) & edit.target.tally
         self.foreign = reading.tally - edit.source.tally
         surplus = reading.tally - edit.target.tally
         self.to_remove = edit.removed & surplus
@@ -135,8 +134,8 @@ class _Input:
         # successors by what is left of the records that they replace, additions by what is left of the whole.
         successors = min(edit.new.total(), edit.replaced.total())
         additions = edit.new.total() - successors
-        intact = divide((reading.tally & edit.source.tally).total(), edit.source.tally.total(), empty=1.0)
-        possible = successors * divide(self.to_replace.total(), edit.replaced.total(), empty=0.0) + additions * intact
+        intact = divide(size(reading.tally & edit.source.tally), size(edit.source.tally), empty=1.0)
+        possible = successors * divide(size(self.to_replace), size(edit.replaced), empty=0.0) + additions * intact
         self.writable = min(self.to_write.total(), floor(possible + 1e-9))
 
 
@@ -175,17 +174,19 @@ class _Attempt:
         return _Count(gone - spoilt - required * self._share_lost, required)
 
     def _refilings(self) -> _Count:
-        before = self.start.to_refile
+        before = self.start.to_refile - _among(self.start.to_refile, self.edit.merged)
         required = (before & self.edit.refiled).total()
         return _Count((before - self.lost).total() - self.misfiled, required)
 
     def _reorderings(self) -> list[_Count]:
         """Losing records also leaves fewer out of order, which earns nothing."""
-        counts = []
+        counts, left_alone = [], self.start.out_of_order
+        if self.lost and self.edit.reordered:
+            survivors = [record for record in self.start.reading if record in self.reply.tally]
+            left_alone = self.edit.places.out_of_order(survivors, self.edit.reordered)
         for sequence, asked in self.edit.reordered.items():
-            before = self.start.out_of_order.get(sequence, Counter())
-            required = min(asked.total(), before.total())
-            made = (before - self.lost).total() - self.out_of_order.get(sequence, 0)
+            required = min(asked.total(), self.start.out_of_order.get(sequence, Counter()).total())
+            made = left_alone.get(sequence, Counter()).total() - self.out_of_order.get(sequence, 0)
             counts.append(_Count(min(made, required * (1 - self._share_lost)), required))
         return counts
 
@@ -218,12 +219,18 @@ class _Attempt:
         for sequence, count in self.out_of_order.items():
             moved += max(0, count - start.out_of_order.get(sequence, Counter()).total())
         faults = max(0, self.reply.faults - start.faults)
-        harmed = self.lost.total() + dropped + kept_twice + invented + moved + faults
+        unmerged = (self.surplus & self.edit.merged).total()
+        harmed = self.lost.total() + dropped + kept_twice + unmerged + invented + moved + faults
         return min(1.0, harmed / max(1, self.edit.target.tally.total()))
 
     def _excess(self, extra: Tally, missing: Tally) -> float:
         """The extra records that stand for no missing one. A long one counts as many as would fill it."""
         return max(0, extra.total() - missing.total(), (size(extra) - size(missing)) / self.edit.record_size)
+
+
+def _among(records: Tally, others: Tally) -> Tally:
+    """All copies of the `records` that `others` has at least once."""
+    return Counter({record: count for record, count in records.items() if record in others})
 
 
 def _without_successor(old: Tally, new: Tally) -> Tally:

@@ -60,10 +60,12 @@ class Places:
         by_name, by_content = (self.misfiled(reading, self.names(reading, keep=keep)) for keep in (True, False))
         return min(by_name, by_content, key=Counter.total)
 
-    def out_of_order(self, reading: Reading, sequences: Iterable[Sequence] | None = None) -> dict[Sequence, Tally]:
+    def out_of_order(
+        self, records: Iterable[Content], sequences: Iterable[Sequence] | None = None
+    ) -> dict[Sequence, Tally]:
         """The fewest records that must move to give the target's order, for each sequence that has any."""
         by_kind: dict[str, list[int]] = defaultdict(list)
-        for record in reading:
+        for record in records:
             if record in self._numbers:
                 by_kind[record.kind].append(self._numbers[record])
         found = {}

@@ -4,9 +4,10 @@ import hashlib
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from math import ceil
 from operator import methodcaller
 
 from docrelay.core.errors import ScorerFailure
@@ -24,22 +25,33 @@ log = logging.getLogger(__name__)
 # For a reply that is cut off, or has other files than those asked for.
 UNUSABLE = Progress(fidelity=0.0, progress=0.0, damage=1.0, required=0)
 _WORKERS = min(4, os.cpu_count() or 1)
+_SMALLEST_GROUP = 4
 
 
 def judge_replies(replies: Sequence[str], answers: Sequence[str], timeout: float) -> list[Progress | None]:
-    """`None` where our scorer failed. The replies to one row go one after another, so that one worker parses it."""
-    groups: dict[str, list[str]] = defaultdict(list)
-    for reply, answer in dict.fromkeys(zip(replies, answers, strict=True)):
-        groups[answer].append(reply)
+    """`None` where our scorer failed."""
     pool = _pool_of_process(os.getpid())
 
-    def judge_group(text: str) -> dict[str, Progress | None]:
+    def judge_group(text: str, group: list[str]) -> dict[tuple[str, str], Progress | None]:
         answer, key = Answer.from_json(text), hashlib.sha256(text.encode(errors="replace")).hexdigest()
-        return {reply: _judge(reply, answer, key, pool, timeout) for reply in groups[text]}
+        return {(reply, text): _judge(reply, answer, key, pool, timeout) for reply in group}
 
+    judged: dict[tuple[str, str], Progress | None] = {}
     with ThreadPoolExecutor(_WORKERS) as threads:
-        judged = dict(zip(groups, threads.map(judge_group, groups), strict=True))
-    return [judged[answer][reply] for reply, answer in zip(replies, answers, strict=True)]
+        for job in [threads.submit(judge_group, *group) for group in _groups(replies, answers)]:
+            judged |= job.result()
+    return [judged[pair] for pair in zip(replies, answers, strict=True)]
+
+
+def _groups(replies: Sequence[str], answers: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """The distinct replies to a row stay together, so that one worker parses it, unless others would stand idle."""
+    by_answer: dict[str, list[str]] = defaultdict(list)
+    for reply, answer in dict.fromkeys(zip(replies, answers, strict=True)):
+        by_answer[answer].append(reply)
+    most = max(_SMALLEST_GROUP, ceil(len(replies) / _WORKERS))
+    for answer, group in by_answer.items():
+        for start in range(0, len(group), most):
+            yield answer, group[start : start + most]
 
 
 @cache
