@@ -1,7 +1,7 @@
 """Scripts for `ScriptedServer` that speak each wire format, and refuse what its provider documents that it refuses.
 
 Their model thinks, and copies the files named doc*. Given tools, it reads doc.srt, writes it back and finishes.
-`python -m tests.strict_servers API` serves one and prints its address.
+`python -m tests.strict_servers API` serves one, for the benchmark, and prints its address.
 """
 
 import json
