@@ -14,6 +14,7 @@ _PARTS = (
     "generation",
     "diff_speed",
     "rewards",
+    "media_scale",
     "footprint",
 )
 
