@@ -141,6 +141,9 @@ class ScriptedServer(ThreadingHTTPServer):
         self.url = f"{self.root}/v1"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
+    def respond(self, method, path, request):
+        return self.script(request)
+
     def close(self):
         self.shutdown()
         self.server_close()
@@ -159,7 +162,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.headers.append(self.headers)
         self.server.paths.append(self.path)
-        answer = self.server.script(request)
+        answer = self.server.respond(self.command, self.path, request)
         answer = streamed(answer) if isinstance(answer, str) else answer
         self.send_response(answer.status)
         for name, value in (*answer.headers, ("Content-Length", len(answer.body))):

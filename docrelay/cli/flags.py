@@ -128,6 +128,7 @@ def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> 
     add("--model_names", default=None, metavar="NAME", help=models)
     workers = f"as many as a chat model's server keeps up with, and {kind.default_workers} for other editors"
     add("--num_workers", type=int, metavar="N", help=f"relays in flight for each model (default: {workers})")
+    add("--batch", help="call Anthropic's models in batches: half the price, and up to a day for each step")
     add("--dry_run", help="print the calls, tokens and dollars still to be spent, and stop")
     add_dataset_flags(parser)
     add_selection_flags(parser)

@@ -29,6 +29,7 @@ from docrelay.models.spec import ModelSpec
 _AGENTIC = "agentic-"
 _TOKENS_A_TURN = 16_000
 _SPARE_DESCRIPTORS = 100
+_WORKERS_BETWEEN_WAVES = 32  # They only score answers and write the next requests, so they do not bound a wave.
 
 
 def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
@@ -77,6 +78,8 @@ def client_of(editor: Editor) -> ChatClient | None:
 
 def concurrency(editor: Editor, options: RunOptions) -> Concurrency:
     client = client_of(editor)
+    if client and client.waves and client.waves.submits:
+        return Concurrency.fixed(options.num_workers or _WORKERS_BETWEEN_WAVES)
     if client is None or options.num_workers:
         return Concurrency.fixed(options.num_workers or options.default_workers)
     # The limiter holds back the requests. A few episodes always run, so that their waits to retry overlap.

@@ -19,8 +19,12 @@ class Episode(Protocol):
 
     def steps_left(self) -> int: ...
 
-    def advance(self) -> None:
-        """Take the next step and record it. After an `Outage`, nothing is recorded but what was paid for."""
+    def advance(self) -> float | None:
+        """Take the next step, record it, and return its cost in dollars if that is known.
+
+        After an exception nothing is recorded but what was paid for, and the step may be taken again from its start.
+        So each call is made within `Journal.keep`, which is also what lets it be batched.
+        """
 
 
 @dataclass(frozen=True)

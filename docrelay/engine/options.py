@@ -106,3 +106,4 @@ class RunOptions(SelectionOptions, ServiceOptions, EditorOptions):
     model_names: Annotated[Names, MinLen(1)] = (DEFAULT_MODEL,)
     num_workers: PositiveCount | None = None
     dry_run: bool = False
+    batch: bool = False

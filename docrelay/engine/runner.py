@@ -11,12 +11,15 @@ from dataclasses import dataclass
 from docrelay.core.errors import InputError, Outage, WriteFailure
 from docrelay.core.stop import INTERRUPTED, Stop
 from docrelay.engine.episode import Episode, Pause
+from docrelay.engine.pacing import Pacer
+from docrelay.models.batch.waves import Deferred, Waves
 
 log = logging.getLogger(__name__)
 
 # Seconds between starts, about the CPU time of a step. Episodes that start together come back together, and queue.
 _STAGGER = 0.006
 _SECONDS_BETWEEN_REPORTS = 0.1
+_SHORTEST_IDLE, _LONGEST_IDLE = 0.02, 30.0
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,30 @@ class Concurrency:
 
 
 class Runner:
-    """Runs each episode to its end or its first outage. Setting `stopping` ends the run after the steps in flight."""
+    """Runs each episode to its end or its first outage. `stop` ends the run after the steps in flight.
 
-    def __init__(self, episodes: Sequence[Episode], concurrency: Mapping[str, Concurrency], stop: Stop) -> None:
+    `waves` has the models that are called in batches.
+    """
+
+    def __init__(
+        self,
+        episodes: Sequence[Episode],
+        concurrency: Mapping[str, Concurrency],
+        stop: Stop,
+        pacer: Pacer | None = None,
+        waves: Mapping[str, Waves] | None = None,
+    ) -> None:
         self.pauses: list[Pause] = []
         self.got_keyboard_interrupt = False
-        self._stop, self._stopping = stop, stop.event
-        self._queues = [
-            _Queue((episode for episode in episodes if episode.model_name == model), limit)
-            for model, limit in concurrency.items()
-        ]
+        self._stop, self._stopping, self._pacer = stop, stop.event, pacer
+        self._queues: list[_Queue] = []
+        self._batched: list[tuple[list[Episode], Waves, int]] = []
+        for model, limit in concurrency.items():
+            own = [episode for episode in episodes if episode.model_name == model]
+            if waves and model in waves:
+                self._batched.append((own, waves[model], limit.most))
+            else:
+                self._queues.append(_Queue(own, limit))
         self._steps_total = sum(episode.length for episode in episodes)
         self._steps_done = self._steps_total - sum(episode.steps_left() for episode in episodes)
         self._steps_reported: int | None = None
@@ -85,6 +102,7 @@ class Runner:
             from joblib import Parallel, delayed
 
             lanes = [delayed(self._run_lane)(queue) for queue in self._queues for _ in range(queue.lanes)]
+            lanes += [delayed(self._run_waves)(*model) for model in self._batched]
             # Threads: an episode spends its time waiting for a model, and parsing has processes of its own.
             Parallel(n_jobs=max(1, len(lanes)), backend="threading", pre_dispatch="all", batch_size=1)(lanes)
         except BaseException as error:
@@ -96,30 +114,67 @@ class Runner:
     def _run_lane(self, queue: "_Queue") -> None:
         while episode := queue.take(self._stopping):
             try:
-                cause = self._run_episode(episode, queue)
+                self._run_episode(episode, queue)
             finally:
                 queue.release()
-            if cause is not None:
-                self.pauses.append(Pause(episode.model_name, episode.sample_id, cause))
 
-    def _run_episode(self, episode: Episode, queue: "_Queue") -> str | None:
-        """Why it paused, if it did."""
+    def _run_waves(self, episodes: list[Episode], waves: Waves, workers: int) -> None:
+        """Take all of a model's episodes as far as they can go, send the calls that they wait for, and begin again."""
+        from joblib import Parallel, delayed
+
+        idle = _SHORTEST_IDLE
+        try:
+            waves.collect()
+            with Parallel(max(1, min(workers, len(episodes))), backend="threading", batch_size=1) as parallel:
+                while episodes:
+                    ended = parallel(delayed(self._run_episode)(episode, None) for episode in episodes)
+                    episodes = [episode for episode, has_ended in zip(episodes, ended, strict=True) if not has_ended]
+                    if waves.send():
+                        waves.collect()
+                        idle = _SHORTEST_IDLE
+                    elif episodes:  # Another model holds the money, or has the turn.
+                        self._stopping.wait(idle)
+                        idle = min(1.2 * idle, _LONGEST_IDLE)
+        except Exception as error:
+            cause = self._cause_of(error)
+            for episode in episodes:
+                self._pause(episode, cause)
+        finally:
+            waves.leave()
+
+    def _run_episode(self, episode: Episode, queue: "_Queue | None") -> bool:
+        """Whether it has finished or paused. With no `queue`, it gives way instead of waiting."""
         try:
             while episode.steps_left():
                 if self._stopping.is_set():
-                    return self._stop.cause
-                episode.advance()
+                    raise Outage(INTERRUPTED)
+                if self._pacer and not self._pacer.has_turn(episode, wait=queue is not None):
+                    return False
+                usd = episode.advance()
                 with self._counting:
                     self._steps_done += 1
-                queue.admit()
-        except WriteFailure as error:
-            self._stop.on_write_failure(error)
-            return str(error)
-        except (Outage, InputError) as error:
-            return self._stop.cause if str(error) == INTERRUPTED else str(error)
+                if self._pacer:
+                    self._pacer.on_step(episode, usd)
+                if queue:
+                    queue.admit()
+        except Deferred:
+            return False
         except (Exception, SystemExit) as error:  # A user's own editor can raise anything.
+            self._pause(episode, self._cause_of(error))
+        return True
+
+    def _cause_of(self, error: BaseException) -> str:
+        """A failed write also stops the run."""
+        if isinstance(error, WriteFailure):
+            self._stop.on_write_failure(error)
+        elif not isinstance(error, Outage | InputError):
             return repr(error)[:400]
-        return None
+        return self._stop.cause if str(error) == INTERRUPTED else str(error)
+
+    def _pause(self, episode: Episode, cause: str) -> None:
+        self.pauses.append(Pause(episode.model_name, episode.sample_id, cause))
+        if self._pacer:
+            self._pacer.on_pause(episode)
 
 
 class _Queue:

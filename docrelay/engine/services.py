@@ -14,6 +14,7 @@ from docrelay.engine.cluster import connect
 from docrelay.engine.options import RunOptions, ServiceOptions
 from docrelay.grading.grader import Grader
 from docrelay.grading.judge import ChatJudge
+from docrelay.models.batch.store import BatchStore
 from docrelay.models.budget import PRICE_HINT, Budget
 from docrelay.models.client import ChatClient
 from docrelay.models.endpoint import api_of, spec_of_name
@@ -40,7 +41,9 @@ class Services:
         self.options = options
         self.stop = Stop(stopping)
         self.stopping = self.stop.event
-        self.budget = Budget(folder.ledger if folder else None, options.max_usd, spent_before, self.stop)
+        self.batches = BatchStore(folder.batches) if folder else None
+        in_batches = self.batches.tickets() if self.batches else ()
+        self.budget = Budget(folder.ledger if folder else None, options.max_usd, spent_before, self.stop, in_batches)
         if options.write_off_unconfirmed:
             at_most = self.budget.write_off(keep=not (isinstance(options, RunOptions) and options.dry_run))
             log.info("Requests that may have cost up to $%.2f no longer count against the cap.", at_most)

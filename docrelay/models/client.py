@@ -12,6 +12,8 @@ from docrelay.core.executor import Executor, run_locally
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import DEFAULT_RETRIES, DEFAULT_TIMEOUT
 from docrelay.core.stop import INTERRUPTED
+from docrelay.models.batch.anthropic import TIER
+from docrelay.models.batch.waves import Waves
 from docrelay.models.budget import Budget
 from docrelay.models.circuit_breaker import CircuitBreaker
 from docrelay.models.departure import Departure, watching
@@ -45,6 +47,7 @@ class ChatClient:
     execute: Executor = run_locally
     stopping: threading.Event = field(default_factory=threading.Event)
     limiters: RateLimiters = field(default_factory=RateLimiters)
+    waves: Waves | None = None
 
     def __post_init__(self) -> None:
         self.provider = provider_for(self.spec)
@@ -56,6 +59,15 @@ class ChatClient:
     def settings(self) -> Json:
         """Those that can change an answer, for the manifest."""
         return recorded_settings(self.spec)
+
+    @property
+    def tier(self) -> str | None:
+        """The one that its calls ask for."""
+        return TIER if self._is_batched else self.provider.encode(Request(())).get("service_tier")
+
+    @property
+    def _is_batched(self) -> bool:
+        return self.waves is not None and self.waves.submits
 
     def ask_for_json(self, prompt: str) -> Completion:
         return self.complete(Request((Message.user(prompt),), json_mode=True))
@@ -96,6 +108,8 @@ class ChatClient:
                 raise Outage(f"{attempt.cause} (the server asks for a wait of {attempt.retry_after:.0f} s)")
             if attempt.tokens:
                 usage += spent
+            if self._is_batched:  # The next wave is wait enough.
+                continue
             started = time.monotonic()
             self.stopping.wait(max(min(2 ** (requests - 2), 60), attempt.retry_after) * random.uniform(1, 1.25))
             if is_free:
@@ -103,6 +117,10 @@ class ChatClient:
 
     def _attempt(self, request: Request) -> tuple[Attempt, Usage, bool]:
         """What came back, what it cost, and whether it was our own choice to send it beside other requests."""
+        if self.waves:
+            batched = self.waves.attempt(self.provider.encode(request), self.highest_price(request))
+            if batched:
+                return batched, usage_of(self.spec, batched), False
         started = time.monotonic()
         self._breaker.admit()
         with self.limiter.slot(self.spec.model):
@@ -135,7 +153,7 @@ class ChatClient:
         """The budget's ticket. Under a cap it can be long in coming."""
         if self.stopping.is_set():
             raise Outage(INTERRUPTED)
-        ticket = self.budget.hold(self.spec.model, self._highest_price(request))
+        ticket = self.budget.hold(self.spec.model, self.highest_price(request))
         try:
             self._breaker.raise_if_tripped()
         except Outage:
@@ -149,13 +167,13 @@ class ChatClient:
             raise Outage(INTERRUPTED)
         self.budget.book(ticket)
 
-    def _highest_price(self, request: Request) -> float | None:
+    def highest_price(self, request: Request) -> float | None:
         read = most_tokens(self.provider.encode(request))
         if self.provider.spec.api == IMAGES:
             read += IMAGE_TOKENS_IN
         if read not in self._highest_prices:
             # Not flex: a server may answer in its usual tier.
-            tier = "priority" if self.spec.params.get("service_tier", self.spec.service_tier) == "priority" else None
+            tier = self.tier if self.tier in ("priority", TIER) else None
             self._highest_prices[read] = price(self.spec, read, self.spec.output_limit, tier=tier)
         return self._highest_prices[read]
 

@@ -18,3 +18,8 @@ def latency_clock() -> float:
 
 def exclude_from_latency(seconds: float) -> None:
     _held_back.seconds += seconds
+
+
+def add_to_latency(seconds: float) -> None:
+    """For a wait that was not this thread's, as that for a batch."""
+    _held_back.seconds -= seconds

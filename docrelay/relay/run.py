@@ -17,12 +17,15 @@ from docrelay.dataset.loading import HUB
 from docrelay.dataset.registry import get_domain
 from docrelay.editors.protocol import Editor
 from docrelay.editors.target_controls import with_targets
-from docrelay.engine.editors import build_editor, concurrency, extra_prompt_digests, why_unsuited
+from docrelay.engine.batching import set_up_batches
+from docrelay.engine.editors import build_editor, extra_prompt_digests, why_unsuited
 from docrelay.engine.episode import Progress
 from docrelay.engine.options import RunOptions
 from docrelay.engine.runner import Runner
+from docrelay.engine.running import run_episodes
 from docrelay.engine.services import Services
 from docrelay.relay.earlier_defaults import begun_on_chat_completions
+from docrelay.relay.long_seeds import warn_of_long_seeds
 from docrelay.relay.options import RelayOptions
 from docrelay.relay.plan import Plan, Relay, make_plan
 from docrelay.relay.progress import ResultsLog
@@ -62,8 +65,10 @@ class RelayEpisode:
     def steps_left(self) -> int:
         return self.stepper.log.steps_left(self.relay)
 
-    def advance(self) -> None:
-        self.stepper.advance(self.relay, with_targets(self.editor, self.relay.environment))
+    def advance(self) -> float | None:
+        row = self.stepper.advance(self.relay, with_targets(self.editor, self.relay.environment))
+        usd: float | None = row["total_usd"]
+        return usd
 
 
 @contextmanager
@@ -80,6 +85,7 @@ def open_run(
         resources.callback(rows.close)
         services.begun_on_chat_completions = begun_on_chat_completions(rows, list(plan.relays))
         editors = {name: make_editor(name, options, services) for name in dict.fromkeys(options.model_names)}
+        set_up_batches(editors, options, services)
         run = RelayRun(options, plan, rows, services, editors)
         run.prepare()
         yield run
@@ -111,6 +117,7 @@ class RelayRun:
                 self.services.check_clients()
                 meanwhile.submit(self.services.warm_up)
             self._leave_out_unscorable()
+        warn_of_long_seeds(self.unfinished, self.editors)
         if self.options.dry_run:
             if outdated:
                 log.warning("A run would rescore the stored replies of %s first, with no call.", ", ".join(outdated))
@@ -125,19 +132,11 @@ class RelayRun:
 
     def relay(self, on_progress: Callable[[Progress], object]) -> Runner:
         """Run what is unfinished. The runner that is returned tells how that ended."""
-        stepper, budget = Stepper(self.log, self.services.grader, self.rules), self.services.budget
+        stepper = Stepper(self.log, self.services.grader, self.rules)
         episodes = [RelayEpisode(relay, self.editors[relay.model], stepper) for relay in self.unfinished]
-        limits = {name: concurrency(editor, self.options) for name, editor in self.editors.items()}
-        runner = Runner(episodes, limits, self.services.stop)
-
-        def report(steps_done: int, steps_total: int) -> None:
-            on_progress(Progress(steps_done, steps_total, budget.spent, budget.summary))
-
-        if episodes:
-            runner.run(report)
-        else:
+        if not episodes:
             log.info("All %d relays are done already.", len(self.relays))
-        return runner
+        return run_episodes(episodes, self.editors, self.options, self.services, on_progress)
 
     def _leave_out_unsuited(self) -> None:
         """An editor that is written for text is never handed bytes."""
@@ -218,6 +217,8 @@ class RelayRun:
         if stored is None:
             return asked.with_scorer_versions(versions)
         models_run, samples_run = {model for model, _ in begun}, {sample for _, sample in begun}
+        if self.services.batches:  # With other settings, what a batch brings would answer no request.
+            models_run |= {batch.model_name for batch in self.services.batches.batches()}
         for sample, recorded in stored.environments.items():
             if sample in samples_run and sample in environments:
                 asked.environments[sample] = digest_on_resuming(self.folder, recorded, environments[sample])

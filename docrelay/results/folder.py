@@ -43,6 +43,10 @@ class ResultsFolder:
         return self.journal / "spend.jsonl"
 
     @property
+    def batches(self) -> Path:
+        return self.journal / "batches"
+
+    @property
     def judgements(self) -> Path:
         return self.journal / "judgements.jsonl"
 
