@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from docrelay.api.check import check as check
     from docrelay.api.compare import compare as compare
     from docrelay.api.datasets import load_dataset as load_dataset
     from docrelay.api.generate import generate as generate
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from docrelay.editors.protocol import EditResult as EditResult
     from docrelay.editors.protocol import Task as Task
     from docrelay.engine.episode import Progress as Progress
+    from docrelay.grading.accidents.finding import Finding as Finding
+    from docrelay.guard.checking import CheckResult as CheckResult
     from docrelay.models.usage import Usage as Usage
     from docrelay.relay.forecast import Forecast as Forecast
 
@@ -45,6 +48,9 @@ _PUBLIC = {
     "tables": "docrelay.api.tables",
     "compare_models": "docrelay.api.tables",
     "compare": "docrelay.api.compare",
+    "check": "docrelay.api.check",
+    "CheckResult": "docrelay.guard.checking",
+    "Finding": "docrelay.grading.accidents.finding",
     "training_rows": "docrelay.api.training",
     "reward": "docrelay.api.training",
     "parse_reply": "docrelay.core.fences",

@@ -20,6 +20,7 @@ COMMANDS = {
     "rescore": "score a folder's stored replies again",
     "audit": "have a judge say whether edits were really made",
     "diff": "list the damage between two files or folders",
+    "check": "find the accidents in a real edit, and repair them",
     "validate": "check environments, with no model",
     "new": "make an environment from your own files",
     "generate": "write fresh tasks with exact targets, with no model",

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from docrelay.core.errors import InputError
 
-_VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".bzr", ".jj", "_darcs"})
+VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".bzr", ".jj", "_darcs"})
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
@@ -22,7 +22,7 @@ def list_files(folder: Path) -> list[str]:
     """
     names: set[str] = set()
     for name in _ask_git(folder) if shutil.which("git") else _walk(folder):
-        if not _VERSION_CONTROL.isdisjoint(name.split("/")):
+        if not VERSION_CONTROL.isdisjoint(name.split("/")):
             continue
         if has_file(folder, name):
             names.add(name)
@@ -73,5 +73,5 @@ def _walk(folder: Path) -> Iterator[str]:
         for path in pending.pop().iterdir():
             if path.is_symlink() or not path.is_dir():
                 yield path.relative_to(folder).as_posix()
-            elif path.name not in _VERSION_CONTROL:
+            elif path.name not in VERSION_CONTROL:
                 pending.append(path)

@@ -1,0 +1,1 @@
+"""What nobody asks for in a one-way edit, found with no model, and put back where that is safe."""
