@@ -4,7 +4,8 @@
     results.tables()["rs"]
 
 `run` and `dry_run` relay documents through editors, `tables` and `compare_models` read the results, and `compare`
-lists the damage between two documents. `training_rows` and `reward` are for training.
+lists the damage between two documents. `training_rows` and `reward` are for training. `run_suite` and
+`score_suite` are for the other benchmarks.
 """
 
 import logging
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from docrelay.api.run import Results as Results
     from docrelay.api.run import dry_run as dry_run
     from docrelay.api.run import run as run
+    from docrelay.api.suite import run_suite as run_suite
+    from docrelay.api.suite import score_suite as score_suite
     from docrelay.api.tables import compare_models as compare_models
     from docrelay.api.tables import tables as tables
     from docrelay.api.training import reward as reward
@@ -40,6 +43,8 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "run": "docrelay.api.run",
     "dry_run": "docrelay.api.run",
+    "run_suite": "docrelay.api.suite",
+    "score_suite": "docrelay.api.suite",
     "Results": "docrelay.api.run",
     "Progress": "docrelay.engine.episode",
     "Forecast": "docrelay.relay.forecast",

@@ -14,6 +14,7 @@ from docrelay.editors.python import PythonEditor, name_of
 from docrelay.engine.editors import build_editor, own_editor
 from docrelay.engine.episode import Pause, Progress
 from docrelay.engine.options import RunOptions
+from docrelay.engine.runner import Runner
 from docrelay.engine.services import Services
 from docrelay.relay.earlier_defaults import with_default_model
 from docrelay.relay.forecast import Forecast, forecast
@@ -76,11 +77,11 @@ def run(
     `on_progress` is called with a `Progress` on the calling thread. Setting `stop` ends the run once the calls in
     flight are saved, as Ctrl-C does. Bad input raises `InputError`; an outage raises nothing, and shows in `paused`.
     """
-    editors = _named_editors(model_names)
+    editors = named_editors(model_names)
     checked = RelayOptions.checked(model_names=None if editors is None else list(editors), **options)
     if editors is None:
         checked = with_default_model(checked)
-    with open_run(checked, _editor_factory(editors or {}), stop) as opened:
+    with open_run(checked, editor_factory(editors or {}), stop) as opened:
         if checked.dry_run:
             return forecast(opened)
         return finish(opened, on_progress, progress_bar=progress_bar)
@@ -94,6 +95,16 @@ def dry_run(model_names: object = None, **options: Any) -> Forecast:
 
 def finish(opened: RelayRun, on_progress: ProgressCallback | None = None, *, progress_bar: bool = False) -> Results:
     """Relay what an open run has left."""
+    runner = watched(opened.relay, on_progress, progress_bar=progress_bar)
+    results = Results(opened.folder.path.absolute(), runner.pauses, opened.left_out, opened.rescored)
+    if runner.got_keyboard_interrupt:
+        raise Interrupted(results)
+    return results
+
+
+def watched(
+    play: Callable[[ProgressCallback], Runner], on_progress: ProgressCallback | None, *, progress_bar: bool
+) -> Runner:
     with _progress_bar(shown=progress_bar) as draw:
 
         def report(progress: Progress) -> None:
@@ -101,14 +112,10 @@ def finish(opened: RelayRun, on_progress: ProgressCallback | None = None, *, pro
             if on_progress:
                 on_progress(progress)
 
-        runner = opened.relay(report)
-    results = Results(opened.folder.path.absolute(), runner.pauses, opened.left_out, opened.rescored)
-    if runner.got_keyboard_interrupt:
-        raise Interrupted(results)
-    return results
+        return play(report)
 
 
-def _named_editors(given: object) -> dict[str, object] | None:
+def named_editors(given: object) -> dict[str, object] | None:
     if given is None:
         return None
     if isinstance(given, Mapping):
@@ -123,11 +130,11 @@ def _named_editors(given: object) -> dict[str, object] | None:
     return editors
 
 
-def _editor_factory(editors: Mapping[str, object]) -> EditorFactory:
+def editor_factory(editors: Mapping[str, object], by_name: EditorFactory = build_editor) -> EditorFactory:
     def make_editor(name: str, options: RunOptions, services: Services) -> Editor:
         given = editors.get(name, name)
         if isinstance(given, str):
-            return build_editor(given, options, services)
+            return by_name(given, options, services)
         return own_editor(name, options, services, lambda: PythonEditor(given))
 
     return make_editor

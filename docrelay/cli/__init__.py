@@ -13,6 +13,7 @@ COMMANDS = {
     "relay": "run relays and print RS@k",
     "single": "try each edit pair on its own, to qualify environments",
     "mcp": "serve relays to an MCP client, as its tasks",
+    "suite": "run DealBench-100, LiveDRBench or DeliverBench",
     "report": "tables of what a run found",
     "compare": "the paired difference between two models",
     "view": "write a site that shows a run, down to each step",

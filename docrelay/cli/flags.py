@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from docrelay.engine.options import DatasetOptions, Options, SelectionOptions, ServiceOptions
+from docrelay.engine.options import DatasetOptions, Options, RunOptions, SelectionOptions, ServiceOptions
 from docrelay.relay.options import RelayOptions
 
 Number = TypeVar("Number", int, float)
@@ -92,7 +92,7 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="tcp://HOST:PORT", help="make calls, run code and score on a Dask cluster")
 
 
-def add_agent_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions], *, loop: bool = True) -> None:
+def add_agent_flags(parser: argparse.ArgumentParser, kind: type[RunOptions], *, loop: bool = True) -> None:
     """Without `loop`, only those of the tools: the turns are another program's."""
     add = option_flags(parser, kind, "agents")
     tools = "edit adds replace, insert, read a range, search and move to the five basic tools"
@@ -121,6 +121,17 @@ def add_protocol_flags(parser: argparse.ArgumentParser, *, conversation: bool = 
     add("--repair", type=int, metavar="N", help="more tries after missing files or a parse error")
 
 
+def add_editing_flags(parser: argparse.ArgumentParser, kind: type[RunOptions]) -> Callable[..., None]:
+    """Returns the function that adds more to their group."""
+    add = option_flags(parser, kind, "editing")
+    add("--max_tokens", type=int, metavar="N", help="(default: 20,000; 16,000 for gpt-4o and agents)")
+    add("--temperature", type=float, metavar="T", help="(default: 1)")
+    add("--reasoning_effort", metavar="LEVEL", help="passed to the model as it is, such as low or high")
+    tiers = ("flex", "priority", "default", "auto")
+    add("--service_tier", choices=tiers, help="flex is slower and half the price, at OpenAI and Gemini")
+    return add
+
+
 def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> None:
     """All that `relay` and `single` have in common."""
     add = option_flags(parser, kind)
@@ -132,12 +143,7 @@ def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> 
     add("--dry_run", help="print the calls, tokens and dollars still to be spent, and stop")
     add_dataset_flags(parser)
     add_selection_flags(parser)
-    add = option_flags(parser, kind, "editing")
-    add("--max_tokens", type=int, metavar="N", help="(default: 20,000; 16,000 for gpt-4o and agents)")
-    add("--temperature", type=float, metavar="T", help="(default: 1)")
-    add("--reasoning_effort", metavar="LEVEL", help="passed to the model as it is, such as low or high")
-    tiers = ("flex", "priority", "default", "auto")
-    add("--service_tier", choices=tiers, help="flex is slower and half the price, at OpenAI and Gemini")
+    add = add_editing_flags(parser, kind)
     add("--prompts_folder", type=Path, metavar="DIR", help="templates to use in place of the bundled ones")
     add_protocol_flags(parser)
     add_agent_flags(parser, kind)
@@ -148,4 +154,6 @@ def add_run_flags(parser: argparse.ArgumentParser, kind: type[RelayOptions]) -> 
 def _shown(default: object) -> str:
     if isinstance(default, list):
         return " ".join(default)
-    return f"{default:,g}" if isinstance(default, int | float) else str(default)
+    if isinstance(default, int):
+        return f"{default:,}"
+    return f"{default:,g}" if isinstance(default, float) else str(default)

@@ -1,7 +1,6 @@
 """Serve relays to an MCP client over standard input and output. The client is the editor."""
 
 import argparse
-from importlib.util import find_spec
 from pathlib import Path
 
 from docrelay.cli.flags import (
@@ -16,7 +15,6 @@ from docrelay.cli.flags import (
     options_from,
 )
 from docrelay.cli.process import tuned_for_a_run
-from docrelay.core.errors import InputError
 from docrelay.relay.options import McpOptions
 
 
@@ -34,13 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    if find_spec("mcp") is None:
-        raise InputError("this needs the extra `mcp`: in the checkout, pip install '.[mcp]'")
     from docrelay.api.run import finish
     from docrelay.cli.outcome import run_to_the_end
+    from docrelay.editors.serving import require_mcp
     from docrelay.integrations.mcp import remote_editor, serving
     from docrelay.relay.run import open_run
 
+    require_mcp()
     options = options_from(flags, McpOptions, model_names=[flags.model_name])
     with tuned_for_a_run(), open_run(options, remote_editor) as opened, serving(opened):
         return run_to_the_end(lambda: finish(opened, progress_bar=True))

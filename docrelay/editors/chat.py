@@ -25,13 +25,13 @@ class ChatEditor:
         answer = self.client.complete(Request((*load_messages(task.history), question)))
         reading = read_reply(answer.text, task.expected_names)
         return EditResult(
-            reading.files,
+            task.files if task.plain else reading.files,
             reply=answer.text,
             usage=answer.usage,
             finish_reason=answer.finish_reason,
             reasoning=answer.reasoning,
             failure=answer.failure,
-            lenient=reading.lenient,
+            lenient=reading.lenient and not task.plain,
             requests=answer.requests,
             messages=dump_messages([question, answer.message]),
             row_keys=answered_by([answer.model]),

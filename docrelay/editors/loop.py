@@ -8,7 +8,7 @@ from docrelay.core.jsonl import Json, decode_object
 from docrelay.core.names import matches
 from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import EditResult, Task, answered_by
-from docrelay.editors.tools import TOOL_SETS, Session, describe
+from docrelay.editors.tools import TOOL_SETS, Session, Tools, plain_tools
 from docrelay.editors.workspace import Scripts, Workspace
 from docrelay.models.client import ChatClient
 from docrelay.models.messages import MALFORMED_CALL, Completion, Message, Part, Request, Text, ToolCall, ToolResult
@@ -28,11 +28,14 @@ class ToolLoop:
     max_turns: int
     max_total_tokens: int
     scripts: Scripts
+    can_run_python: bool = True
     binary = True
 
     @property
     def settings(self) -> Json:
+        lacking = {} if self.can_run_python else {"run_python": False}
         return self.client.settings | {
+            **lacking,
             "prompts": self.prompts.digest,
             "agent_tools": self.tool_set,
             "agent_max_turns": self.max_turns,
@@ -43,13 +46,15 @@ class ToolLoop:
 
     def edit(self, task: Task) -> EditResult:
         workspace = Workspace(task, self.scripts)
-        session = Session(TOOL_SETS[self.tool_set], workspace)
+        session = Session(self._tools(task), workspace, task.tools)
         messages = [Message.user(task.retry.feedback if task.retry else self.prompts.for_task(task))]
         answers: list[Completion] = []
         ending = self._converse(task, session, messages, answers)
         delivered = all(any(matches(name, pattern) for name in workspace.files) for pattern in task.expected_names)
         failure = None
-        if ending in _LIMITS and not (workspace.worked and delivered):
+        if ending in _LIMITS and task.plain:
+            failure = f"stopped at the {_LIMITS[ending]}"
+        elif ending in _LIMITS and not (workspace.worked and delivered):
             failure = f"stopped at the {_LIMITS[ending]}, without the files"
         elif ending not in _LIMITS and not workspace.finished:
             failure = answers[-1].failure
@@ -57,6 +62,7 @@ class ToolLoop:
         trajectory = dump_messages(messages)
         return EditResult(
             workspace.files,
+            reply=answers[-1].text if task.plain else None,
             usage=sum((answer.usage for answer in answers), Usage()),
             finish_reason=ending,
             reasoning="\n\n".join(answer.reasoning for answer in answers if answer.reasoning) or None,
@@ -67,9 +73,13 @@ class ToolLoop:
             row_keys=session.row_keys(len(answers)) | {"trajectory": trajectory} | models,
         )
 
+    def _tools(self, task: Task) -> Tools:
+        tools = plain_tools(self.tool_set, has_workspace=task.has_workspace) if task.plain else TOOL_SETS[self.tool_set]
+        return {name: tool for name, tool in tools.items() if self.can_run_python or name != "run_python"}
+
     def _converse(self, task: Task, session: Session, messages: list[Message], answers: list[Completion]) -> str | None:
         """Add to `messages` and `answers` until the step ends, and say why it did. An `Outage` passes through."""
-        tools = describe(session.tools)
+        tools = session.definitions
         sent = [_sendable(message) for message in load_messages(task.history)]
         history_length, tokens = len(sent), 0
         for turn in range(1, self.max_turns + 1):
@@ -83,13 +93,11 @@ class ToolLoop:
             answers.append(answer)
             messages.append(answer.message)
             calls = answer.message.tool_calls
-            for call in calls:
-                result = session.call(call.name, call.arguments, turn)
-                messages.append(Message.tool_result(call, result.text))
+            messages += _results(session, calls, turn)
             if session.workspace.finished:
                 return "finish"
             slipped = answer.finish_reason == MALFORMED_CALL
-            if not calls and not slipped and (session.workspace.worked or answer.declined):
+            if not calls and not slipped and (task.plain or session.workspace.worked or answer.declined):
                 return answer.finish_reason
             tokens += answer.usage.total_tokens or _estimated_tokens([*sent, answer.message])
             if tokens >= self.max_total_tokens:
@@ -100,6 +108,16 @@ class ToolLoop:
 
     def _ask(self, task: Task, turn: int, request: Request) -> Completion:
         return load_completion(task.keep(f"turn {turn}", lambda: dump_completion(self.client.complete(request))))
+
+
+def _results(session: Session, calls: list[ToolCall], turn: int) -> list[Message]:
+    """Pictures follow in a user's message, since Chat Completions takes none in a tool's result."""
+    answers = [session.call(call.name, call.arguments, turn) for call in calls]
+    messages = [Message.tool_result(call, answer.text) for call, answer in zip(calls, answers, strict=True)]
+    images = [image for answer in answers for image in answer.images]
+    if images:
+        messages.append(Message.user("The pictures that those calls returned, in order.", *images))
+    return messages
 
 
 def _estimated_tokens(messages: list[Message]) -> int:

@@ -49,6 +49,8 @@ class ChatPrompts:
         return None if name in _BASE_TEMPLATES else _digest([self._templates[name]])
 
     def for_task(self, task: Task) -> str:
+        if task.plain:
+            return task.instruction
         values = {
             "INPUT_CONTEXT": write_files(task.files),
             "FILE_NAMES": ", ".join(task.expected_names),
@@ -84,6 +86,8 @@ class AgentPrompts:
         self.binary_digest = _digest([self._binary_note])  # It binds only the environments that have binary files.
 
     def for_task(self, task: Task) -> str:
+        if task.plain:
+            return task.instruction
         length = task.target_length or task.current_length
         values = {
             "FILE_LIST": "\n".join(task.files),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from docrelay.core.jsonl import Json
+from docrelay.editors.toolbox import Toolbox
 from docrelay.models.usage import UNKNOWN_USAGE, Usage
 
 # Text by name. Only in a binary task can a value be `bytes`, so code written for text need not allow for them.
@@ -31,6 +32,9 @@ class Task:
     `history` is the conversation so far: earlier tries at this task, and earlier steps when it is continuous.
     `keep(name, work)` returns what `work` returned, from disk if this step did it before a kill or an outage.
     In a `binary` task, files that are not text come and go as `bytes`. Only an editor with `binary = True` gets one.
+
+    A suite's task is `plain`: the instruction is the whole prompt, and the editor's last words are its `reply`.
+    It may bring `tools` of its own, and name files, or folders with a last slash, that are `read_only`.
     """
 
     files: Contents
@@ -44,6 +48,14 @@ class Task:
     retry: Retry | None = None
     keep: Keep = keep_nothing
     binary: bool = False
+    plain: bool = False
+    tools: Toolbox | None = None
+    read_only: tuple[str, ...] = ()
+
+    @property
+    def has_workspace(self) -> bool:
+        """A plain task has none unless it gives files or expects some."""
+        return not self.plain or bool(self.files or self.expected_names)
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,10 @@ class EditResult:
     messages: list[Json] = field(default_factory=list)
     whole_workspace: bool = False
     row_keys: Json = field(default_factory=dict)
+
+
+def is_read_only(name: str, read_only: Iterable[str]) -> bool:
+    return any(name == entry or (entry.endswith("/") and name.startswith(entry)) for entry in read_only)
 
 
 def answered_by(models: Iterable[str | None]) -> Json:

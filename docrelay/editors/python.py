@@ -42,16 +42,21 @@ class PythonEditor:
         except (Exception, SystemExit) as error:
             kind = ContextOverflow if isinstance(error, ContextOverflow) else Outage
             raise kind(without_keys(f"{self._name} raised {error!r}")[:400]) from error
+        if task.plain and (returned is None or isinstance(returned, str)):
+            returned = EditResult(task.files, reply=returned or "")
         files = returned.files if isinstance(returned, EditResult) else returned
         if not is_document(files, binary=task.binary):
             contents = "text or bytes" if task.binary else "text"
-            raise InputError(
-                f"{self._name} must return a dict of file names to {contents}, or an EditResult that has one"
-            )
+            wanted = f"a dict of file names to {contents}, or an EditResult that has one"
+            if task.plain:
+                wanted = f"its answer as text, {wanted}"
+            raise InputError(f"{self._name} must return {wanted}")
         # As they would be read from a disk, so that text is `str` for whoever comes next.
         files = {name: text_or_bytes(part) if isinstance(part, bytes) else part for name, part in files.items()}
         result = replace(returned, files=files) if isinstance(returned, EditResult) else EditResult(files)
         asked = {"role": "user", "content": task.retry.feedback if task.retry else task.instruction}
+        if task.plain:
+            result = replace(result, reply=result.reply or "")
         reply = write_files(as_shown(files)) if result.reply is None else result.reply
         answered = {"role": "assistant", "content": reply}
         return replace(result, messages=result.messages or [asked, answered])

@@ -2,16 +2,18 @@
 
 import json
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from docrelay.core.errors import Outage
 from docrelay.core.jsonl import Json
 from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import EditResult, Task
-from docrelay.editors.tools import TOOL_SETS, Answer, Session, describe
+from docrelay.editors.toolbox import Answer, portable
+from docrelay.editors.tools import TOOL_SETS, Session, Submit, describe, plain_tools
 from docrelay.editors.workspace import Scripts, Workspace
 from docrelay.models.messages import Message, ToolCall, ToolDefinition
 from docrelay.models.serialization import dump_messages
@@ -35,9 +37,16 @@ class RemoteEditor:
         self.binary = can_run_python  # No other tool can change a binary file.
         self._tool_set, self._scripts, self._stopping = tool_set, scripts, stopping
         self._prompts = AgentPrompts("agent", FINISH=SUBMIT)
+        self._own_tools: tuple[ToolDefinition, ...] = ()
         self._calls: SimpleQueue[tuple[Json, Future[Answer]]] = SimpleQueue()
         self._caller: Future[Answer] | None = None
         self._answer, self._shown = _NO_TASK, False
+
+    def take_plain_tasks(self, own_tools: Sequence[ToolDefinition], *, has_workspace: bool) -> None:
+        """A client lists the tools once, before its first task, so those that the tasks bring are named here."""
+        tools = plain_tools(self._tool_set, has_workspace=has_workspace) | {SUBMIT: Submit}
+        self._tools = {name: tool for name, tool in tools.items() if name in self._tools}
+        self._own_tools = portable(own_tools)
 
     @property
     def settings(self) -> Json:
@@ -51,9 +60,9 @@ class RemoteEditor:
         }
 
     @property
-    def tools(self) -> list[Json]:
+    def tools(self) -> list[ToolDefinition]:
         nothing = {"type": "object", "properties": {}}
-        return [asdict(tool) for tool in (ToolDefinition(NEXT_TASK, _ABOUT_NEXT_TASK, nothing), *describe(self._tools))]
+        return [ToolDefinition(NEXT_TASK, _ABOUT_NEXT_TASK, nothing), *describe(self._tools), *self._own_tools]
 
     def request(self, name: str, arguments: Json) -> Future[Answer]:
         answer: Future[Answer] = Future()
@@ -62,7 +71,7 @@ class RemoteEditor:
 
     def edit(self, task: Task) -> EditResult:
         workspace = Workspace(task, self._scripts)
-        session = Session(self._tools, workspace)
+        session = Session(self._tools, workspace, task.tools)
         messages = [Message.user(self._prompt(task, workspace))]
         self._shown, turn = False, 0
         while not workspace.finished:
@@ -75,6 +84,7 @@ class RemoteEditor:
             messages += [Message.assistant("", call), Message.tool_result(call, answer.text)]
         return EditResult(
             workspace.files,
+            reply=workspace.answer,
             finish_reason="finish",
             messages=dump_messages(messages),
             whole_workspace=True,
@@ -93,6 +103,8 @@ class RemoteEditor:
         parts = [self._prompts.for_task(replace(task, files=workspace.files))]
         if task.retry:
             parts.append(task.retry.feedback)
+        if task.plain:
+            parts.append(f"\nCall {SUBMIT} when you are done.")
         if workspace.worked:
             parts.append("The workspace has the changes that were made for this task so far.")
         return "\n".join(parts)

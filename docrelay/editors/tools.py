@@ -4,14 +4,14 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from docrelay.core.errors import InputError, unknown_name
 from docrelay.core.files import text_files
-from docrelay.core.jsonl import Json
+from docrelay.core.jsonl import Json, decode_object
 from docrelay.core.limits import MAX_FILE_CHARS
+from docrelay.editors.toolbox import Answer, Toolbox, own_name, portable
 from docrelay.editors.workspace import Workspace
 from docrelay.models.messages import ToolDefinition
 
@@ -66,6 +66,20 @@ class RunPython(Tool):
 
     def use(self, workspace: Workspace) -> str:
         return workspace.run(self.code)
+
+
+class Calculate(RunPython):
+    """Run a Python script, with no network, and return what it prints."""
+
+
+class Submit(Tool):
+    """End the task, once it is done. Where it asks for an answer in words, give that whole as `answer`."""
+
+    answer: str = ""
+
+    def use(self, workspace: Workspace) -> str:
+        workspace.finished, workspace.answer = True, self.answer
+        return "Handed in."
 
 
 class Finish(Tool):
@@ -193,24 +207,28 @@ _EDIT: Tools = {
 TOOL_SETS: dict[str, Tools] = {"basic": _BASIC, "edit": {**_BASIC, **_EDIT}}
 
 
-class Answer(NamedTuple):
-    text: str
-    failed: bool = False
+def plain_tools(tool_set: str, *, has_workspace: bool) -> dict[str, type[Tool]]:
+    """For a task that ends with the editor's last words. With no workspace, scripts are left for doing sums."""
+    if not has_workspace:
+        return {"run_python": Calculate}
+    return {name: tool for name, tool in TOOL_SETS[tool_set].items() if tool is not Finish}
 
 
 class Session:
     """The tool calls of one try at a task, and the row keys that tell of them."""
 
-    def __init__(self, tools: Tools, workspace: Workspace) -> None:
-        self.tools, self.workspace = tools, workspace
+    def __init__(self, tools: Tools, workspace: Workspace, toolbox: Toolbox | None = None) -> None:
+        self.tools, self.workspace, self._toolbox = tools, workspace, toolbox
         self._calls: list[Json] = []
+
+    @property
+    def definitions(self) -> tuple[ToolDefinition, ...]:
+        return describe(self.tools) + portable(self._toolbox.definitions if self._toolbox else ())
 
     def call(self, name: str, arguments: str, turn: int) -> Answer:
         """A call that is wrong in any way is answered with the cause."""
         try:
-            if name not in self.tools:
-                raise unknown_name("tool", name[:100], self.tools)
-            answer = Answer(self.tools[name].model_validate_json(arguments.strip() or "{}").use(self.workspace))
+            answer = self._answer(name, arguments.strip() or "{}")
         except ValidationError as error:
             faults = [" ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors()[:5]]
             answer = Answer(f"Error: malformed arguments: {'; '.join(faults)}"[:1000], failed=True)
@@ -218,6 +236,13 @@ class Session:
             answer = Answer(f"Error: {error}", failed=True)
         self._calls.append({"turn": turn, "tool": name, "error": answer.text if answer.failed else None})
         return answer
+
+    def _answer(self, name: str, arguments: str) -> Answer:
+        if name in self.tools:
+            return Answer(self.tools[name].model_validate_json(arguments).use(self.workspace))
+        if self._toolbox is None:
+            raise unknown_name("tool", name[:100], self.tools)
+        return self._toolbox.call(own_name(self._toolbox, name), decode_object(arguments.encode(errors="replace")))
 
     def row_keys(self, turns: int) -> Json:
         return {

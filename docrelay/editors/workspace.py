@@ -13,7 +13,7 @@ from docrelay.core.files import AnyFiles, binary_files, text_files
 from docrelay.core.jsonl import Json
 from docrelay.core.limits import MAX_BINARY_BYTES, MAX_DEPTH, MAX_FILE_CHARS, MAX_FILES, MAX_WORKSPACE_BYTES
 from docrelay.core.names import stays_inside
-from docrelay.editors.protocol import Keep, Task
+from docrelay.editors.protocol import Keep, Task, is_read_only
 
 FOLDER = "workspace"
 _LONGEST_PART, _LONGEST_NAME = 255, 900  # In bytes: what common file systems take, below a temporary folder.
@@ -37,15 +37,19 @@ class Workspace:
         self.files_read: list[str] = []
         self.worked = False  # Whether anything was written or run.
         self.finished = False
+        self.answer: str | None = None  # What was handed in with a plain task.
         self._scripts, self._scripts_run = scripts, 0
         self._keep: Keep = task.keep
-        self._binary = task.binary
+        self._binary, self._read_only = task.binary, task.read_only
+        self._is_plain = task.plain
         self._has_own_folder = any(name.startswith(f"{FOLDER}/") for name in [*task.files, *task.expected_names])
 
     def name(self, path: str) -> str:
         """The file that `path` means. Models often spell it as their scripts do."""
         name = posixpath.normpath(path)
-        if not self._has_own_folder:
+        if self._is_plain and name.startswith(f"/{FOLDER}/"):  # As a suite's own prompts may spell it.
+            name = name.removeprefix(f"/{FOLDER}/")
+        elif not self._has_own_folder:
             name = name.removeprefix(f"{FOLDER}/")
         if not stays_inside(name):
             raise InputError(f"{path[:200]!r} is not a path inside the workspace")
@@ -72,6 +76,9 @@ class Workspace:
 
     def change(self, changes: Mapping[str, str | bytes | None]) -> None:
         """`None` deletes a file."""
+        for name in changes:
+            if is_read_only(name, self._read_only):
+                raise InputError(f"{name[:200]} is read-only")
         files = {name: text for name, text in {**self.files, **changes}.items() if text is not None}
         _check_size(files)
         for name in files.keys() - self.files.keys():

@@ -26,7 +26,7 @@ from docrelay.models.endpoint import api_of
 from docrelay.models.providers.images import IMAGE_TOKENS_OUT, IMAGES
 from docrelay.models.spec import ModelSpec
 
-_AGENTIC = "agentic-"
+AGENTIC = "agentic-"
 _TOKENS_A_TURN = 16_000
 _SPARE_DESCRIPTORS = 100
 _WORKERS_BETWEEN_WAVES = 32  # They only score answers and write the next requests, so they do not bound a wave.
@@ -41,11 +41,23 @@ def build_editor(name: str, options: RunOptions, services: Services) -> Editor:
     spec = services.spec(name)
     if spec.command or spec.python:
         return own_editor(name, options, services, lambda: _from_table(spec, options, services))
-    if name.startswith(_AGENTIC):
+    if name.startswith(AGENTIC):
         return _tool_loop(name, options, services)
     if api_of(spec) == IMAGES:
         return ImageEditor(services.client(_with_options(spec, options, IMAGE_TOKENS_OUT), name, for_images=True))
     return ChatEditor(services.client(_with_options(spec, options), name), ChatPrompts(options.prompts_folder))
+
+
+def build_agent(name: str, options: RunOptions, services: Services, *, needs_scripts: bool) -> Editor:
+    """For tasks that take tools, where a chat model works in the tool loop with or without the prefix.
+
+    Unless they need scripts, a machine with no sandbox only leaves those out.
+    """
+    spec = services.spec(name)
+    if spec.command or spec.python:
+        return build_editor(name, options, services)
+    can_run_python = needs_scripts or services.sandbox_kind is not None
+    return _tool_loop(name, options, services, can_run_python=can_run_python)
 
 
 def own_editor(name: str, options: RunOptions, services: Services, load: Callable[[], Editor]) -> Editor:
@@ -67,7 +79,7 @@ def why_unsuited(editor: Editor, environment: Environment, edits: Iterable[EditP
     if isinstance(editor, PythonEditor):
         return "its files are not text; give the editor `binary = True` if it can take bytes"
     if isinstance(editor, ChatEditor):
-        return f"its files are not text; as {_AGENTIC}MODEL, a chat model edits them with scripts"
+        return f"its files are not text; as {AGENTIC}MODEL, a chat model edits them with scripts"
     return "its files are not text, and this editor can run no script"
 
 
@@ -128,9 +140,9 @@ def _with_options(spec: ModelSpec, options: RunOptions, max_tokens: int | None =
     return spec.model_copy(update={key: value for key, value in shared.items() if getattr(spec, key) is None})
 
 
-def _tool_loop(name: str, options: RunOptions, services: Services) -> Editor:
+def _tool_loop(name: str, options: RunOptions, services: Services, *, can_run_python: bool = True) -> Editor:
     spec = _with_options(_spec_in_the_loop(name, services), options, max_tokens=_TOKENS_A_TURN)
-    if not options.dry_run:
+    if can_run_python and not options.dry_run:
         services.execute(sandbox.check, options.unsafe_no_sandbox)
     return ToolLoop(
         services.client(spec, name),
@@ -139,15 +151,16 @@ def _tool_loop(name: str, options: RunOptions, services: Services) -> Editor:
         options.agent_max_turns,
         options.agent_max_total_tokens,
         script_limits(options, services),
+        can_run_python,
     )
 
 
 def _spec_in_the_loop(name: str, services: Services) -> ModelSpec:
     """A table of the whole name wins over the table of the name after the prefix."""
-    inner = name.removeprefix(_AGENTIC)
+    inner = name.removeprefix(AGENTIC)
     spec = services.tables.get(name) or services.spec(inner)
-    if not inner or inner.startswith(("control-", _AGENTIC)) or spec.command or spec.python:
-        raise InputError(f"{name}: the tool loop needs the name of a chat model after {_AGENTIC}")
+    if not inner or inner.startswith(("control-", AGENTIC)) or spec.command or spec.python:
+        raise InputError(f"{name}: the tool loop needs the name of a chat model after {AGENTIC}")
     if spec.model != name:
         return spec
     return spec.model_copy(update={"model": inner.removeprefix(f"{spec.provider}/") if spec.provider else inner})

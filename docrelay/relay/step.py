@@ -4,21 +4,18 @@ import secrets
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
 
-from docrelay.core.errors import ContextOverflow, InputError, ScorerFailure
+from docrelay.core.errors import ContextOverflow, ScorerFailure
 from docrelay.core.fences import write_files
 from docrelay.core.files import AnyFiles, as_shown, text_files
 from docrelay.core.jsonl import Json
-from docrelay.core.limits import MAX_FILE_CHARS, MAX_FILES, MAX_REPLY_CHARS
 from docrelay.core.names import mismatch
 from docrelay.core.templates import fill, load_template
 from docrelay.editors.protocol import Editor, EditResult, Retry, Task
-from docrelay.editors.workspace import check_binary_size
+from docrelay.engine.edits import TimedEdit, journaled_edit
 from docrelay.grading.grader import Grader
 from docrelay.grading.targets import lost_target_keys, target_keys
 from docrelay.grading.verdict import lost_verdict, shortcut_keys, verdict
-from docrelay.models.latency import latency_clock
 from docrelay.models.usage import Usage
 from docrelay.relay.plan import Relay, Step
 from docrelay.relay.progress import ResultsLog
@@ -29,11 +26,6 @@ from docrelay.results.rows import file_keys, position_keys
 
 # Past this many times the seed, a full context window is the model's own doing.
 _BLOAT = 2
-
-
-class _Try(NamedTuple):
-    result: EditResult
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -76,9 +68,9 @@ class Stepper:
             binary=relay.environment.is_binary,
         )
 
-    def _tries(self, relay: Relay, step: Step, files: AnyFiles, editor: Editor, journal: Journal) -> list[_Try]:
+    def _tries(self, relay: Relay, step: Step, files: AnyFiles, editor: Editor, journal: Journal) -> list[TimedEdit]:
         task = self._task(relay, step, files)
-        tries = [_journaled_edit(editor, task, journal, "try 1")]
+        tries = [journaled_edit(editor, task, journal, "try 1")]
         while len(tries) <= self.rules.repair:
             last = tries[-1].result
             feedback = self._feedback(relay, step, last)
@@ -86,7 +78,7 @@ class Stepper:
                 break
             task = replace(task, history=(*task.history, *last.messages), retry=Retry(feedback, last.files))
             try:
-                tries.append(_journaled_edit(editor, task, journal, f"try {len(tries) + 1}"))
+                tries.append(journaled_edit(editor, task, journal, f"try {len(tries) + 1}"))
             except ContextOverflow:  # No room to mend it, so the last try stands.
                 break
         return tries
@@ -104,7 +96,7 @@ class Stepper:
         values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
         return fill(load_template("repair"), values) if problems else None
 
-    def _edited(self, relay: Relay, step: Step, before: AnyFiles, tries: list[_Try], simulated: bool) -> Json:
+    def _edited(self, relay: Relay, step: Step, before: AnyFiles, tries: list[TimedEdit], simulated: bool) -> Json:
         environment, results = relay.environment, [result for result, _ in tries]
         last = results[-1]
         after = environment.document_in(last.files, step.target)
@@ -156,30 +148,6 @@ class Stepper:
             "edit_size": None,
             "shortcut": None,
         }
-
-
-def _journaled_edit(editor: Editor, task: Task, journal: Journal, name: str) -> _Try:
-    def edit() -> Json:
-        started = latency_clock()
-        result = editor.edit(replace(task, keep=lambda part, work: journal.keep(f"{name}: {part}", work)))
-        result = _within_limits(result)
-        return vars(result) | {"usage": asdict(result.usage), "seconds": latency_clock() - started}
-
-    kept = dict(journal.keep(name, edit))
-    seconds, usage = kept.pop("seconds"), Usage(**kept.pop("usage"))
-    return _Try(EditResult(**kept, usage=usage), seconds)
-
-
-def _within_limits(result: EditResult) -> EditResult:
-    try:
-        check_binary_size(result.files)
-    except InputError as error:
-        return replace(result, files={}, failure=f"too large: {error}")
-    sizes = [len(name) + (len(text) if isinstance(text, str) else 0) + 20 for name, text in result.files.items()]
-    if len(sizes) <= MAX_FILES and sum(sizes) <= MAX_FILE_CHARS:
-        return replace(result, reply=result.reply and result.reply[:MAX_REPLY_CHARS])
-    failure = f"over the limit of {MAX_FILES:,} files or {MAX_FILE_CHARS:,} characters"
-    return replace(result, files={}, reply=(result.reply or "")[:MAX_REPLY_CHARS], failure=failure)
 
 
 def _shown_distractors(relay: Relay) -> AnyFiles:

@@ -51,6 +51,11 @@ class ResultsFolder:
         return self.journal / "judgements.jsonl"
 
     @property
+    def private(self) -> Path:
+        """The parts of a suite's rows that give its answers away."""
+        return self.path / "private"
+
+    @property
     def audit_verdicts(self) -> Path:
         return self.path / "audit" / "verdicts.jsonl"
 

@@ -13,6 +13,7 @@ from docrelay.core.jsonl import Json, decode_object
 from docrelay.results import FORMAT_VERSION
 from docrelay.results.folder import ResultsFolder, check_version
 from docrelay.results.rows import steps_in
+from docrelay.results.suite_rows import SuiteRecord
 
 
 class Rules(BaseModel):
@@ -20,7 +21,7 @@ class Rules(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    kind: Literal["relay", "single"] = "relay"
+    kind: Literal["relay", "single", "suite"] = "relay"
     seed: int = 0
     single_edit: bool = False
     skip_edits: list[str] = []
@@ -49,6 +50,8 @@ class Manifest(BaseModel):
     versions: list[dict[str, str]] = []
     # The kinds of sandbox that were in use for a model's code.
     sandboxes: list[str] = []
+    # Only in a suite's folder. There `environments` and `plan` are of tasks, and `plan` counts their steps.
+    suite: SuiteRecord | None = None
 
     @classmethod
     def load(cls, folder: ResultsFolder) -> Self | None:
@@ -62,7 +65,12 @@ class Manifest(BaseModel):
             raise InputError(f"{folder.manifest} cannot be read: {error}") from None
 
     def save(self, folder: ResultsFolder) -> None:
-        replace_file(folder.manifest, (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode())
+        content = self.model_dump(mode="json", exclude=None if self.suite else {"suite"})
+        replace_file(folder.manifest, (json.dumps(content, indent=1) + "\n").encode())
+
+    @property
+    def command(self) -> str:
+        return f"docrelay suite {self.suite.about.name}" if self.suite else f"docrelay {self.rules.kind}"
 
     def planned_steps(self, model: str, distractors: bool) -> dict[str, list[int]]:
         """By sample_id, the steps asked of each relay."""
@@ -80,6 +88,8 @@ class Manifest(BaseModel):
 
     def extended(self, asked: Self, models_run: Collection[str], samples_run: Collection[str]) -> Self:
         """This manifest with what is now asked. What has no row or reply yet binds nothing, so a typo is forgotten."""
+        if (self.suite or asked.suite) and self.command != asked.command:
+            raise InputError(f"`{self.command}` wrote that folder, and this is `{asked.command}`; use another folder")
         if not models_run:
             return asked
         differences = list(self._differences(asked, models_run, samples_run))
@@ -100,6 +110,7 @@ class Manifest(BaseModel):
             "datasets": self.datasets + [item for item in asked.datasets if item not in self.datasets],
             "versions": self.versions + [item for item in asked.versions if item not in self.versions],
             "sandboxes": list(dict.fromkeys(self.sandboxes + asked.sandboxes)),
+            "suite": self.suite.extended(asked.suite) if self.suite and asked.suite else None,
         }
         return self.model_copy(update=changes)
 
@@ -121,6 +132,8 @@ class Manifest(BaseModel):
         if self.rules.kind != asked.rules.kind:
             yield f"`docrelay {self.rules.kind}` wrote it, and this is `docrelay {asked.rules.kind}`"
         yield from _changed("--", self.rules.model_dump(exclude={"kind"}), asked.rules.model_dump(exclude={"kind"}))
+        if self.suite and asked.suite:
+            yield from _changed("the suite's ", self.suite.binding, asked.suite.binding)
         if self.judge and asked.judge:
             yield from _changed("--judge_model: ", self.judge, asked.judge)
         for model in models_run:

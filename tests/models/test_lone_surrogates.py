@@ -4,7 +4,7 @@ import json
 import sys
 
 from docrelay.core.fences import write_files
-from docrelay.editors.command import run_agent
+from docrelay.editors.command import Job, run_agent
 from docrelay.models.messages import Message, Opaque, Request, ToolCall
 from docrelay.models.well_formed import well_formed
 from tests.support import Raw, captions, read_rows
@@ -68,5 +68,5 @@ def test_a_pair_that_came_in_two_chunks_is_joined():
 
 def test_a_command_gets_a_prompt_that_holds_one():
     command = [sys.executable, "-S", "-c", "import sys; print(sys.argv[1])", "{prompt}"]
-    _, output, _ = run_agent(command, f"mend {HALF}", {"a.txt": "text"}, ["a.txt"], 60)
+    output = run_agent(Job(command, f"mend {HALF}", {"a.txt": "text"}, ["a.txt"], 60)).output
     assert output.startswith("mend")
