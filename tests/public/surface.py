@@ -15,7 +15,7 @@ MODULES = ("docrelay", "docrelay.scoring", "domains", "model_openai", "model_age
 # Programs read these and never make one, so their constructors are no promise.
 ONLY_RETURNED = {"docrelay.Results", "docrelay.Progress", "docrelay.Forecast"}
 # Their keys are data, such as names of models, and not part of the format.
-NAMED_BY_DATA = {"models", "rs", "rs_no_shortcuts", "rs_interval", "rs_verified"}
+NAMED_BY_DATA = {"blobs", "models", "rs", "rs_no_shortcuts", "rs_interval", "rs_verified"}
 
 
 def flag_lines():

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 
 import docrelay
+from tests.pictures import picture_environment
 from tests.public import surface
 from tests.support import captions, environment, read_rows, write_jsonl
 from tests.targets import parcels
@@ -71,4 +72,7 @@ def test_keys_of_json_and_csv(serve, cli, relay, dataset, results, tmp_path):
         lines |= surface.json_lines("report", cli("report", verified, "--format", "json", *tables).out)
     lines |= surface.json_lines("a row of relay", json.dumps(read_rows(verified)[0]))
     lines |= surface.json_lines("a training row", json.dumps(docrelay.training_rows(dataset)[0]))
+    write_jsonl(dataset, [picture_environment()])
+    relay("--model_names", "control-copy", "--results_folder", tmp_path / "binary", "--num_round_trips", 1)
+    lines |= surface.json_lines("a row of relay", json.dumps(read_rows(tmp_path / "binary")[0]))
     assert_pinned("keys", lines)
