@@ -13,8 +13,9 @@ _NOISE_ELEMENTS = {
 }
 _NOISE_ATTRIBUTES = {
     *("id", "uid", "paraId", "textId", "anchorId", "editId", "dirty", "err", "smtClean", "smtId", "noProof"),
-    *("lang", "altLang", "space", "mc:Ignorable", "panose", "pitchFamily", "charset", "count", "dyDescent"),
+    *("lang", "altLang", "mc:Ignorable", "panose", "pitchFamily", "charset", "count", "dyDescent"),
 }
+_IDLE = {("space", "preserve"), ("space", "0"), ("leader", "none")}
 # Elements that say nothing when they are empty.
 _WRAPPERS = {"extLst", "ext", "avLst", "lstStyle", "rPr", "pPr", "defRPr", "spPr", "bodyPr", "layout", "srcRect"}
 _SPELLINGS = {"true": "1", "on": "1", "false": "0", "off": "0", "start": "left", "end": "right"}
@@ -27,7 +28,8 @@ def attributes(node: Node, part: Part, skip: Collection[str] = ()) -> dict[str, 
     """With each relationship id replaced by what it leads to, and a strict file's spellings by the usual ones."""
     found = {}
     for name, value in node.attributes.items():
-        if value and name not in _NOISE_ATTRIBUTES and name not in skip and not name.startswith("rsid"):
+        is_noise = name in _NOISE_ATTRIBUTES or name.startswith("rsid") or (name, value) in _IDLE
+        if value and not is_noise and name not in skip:
             spelled = meaning(part, value) if name.startswith("r:") else _spell(node, name, value)
             found[_SPELLINGS.get(name, name).removeprefix("r:")] = spelled
     return dict(sorted(found.items()))

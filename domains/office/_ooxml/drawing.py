@@ -1,20 +1,20 @@
-"""DrawingML, which all three formats use: pictures, shapes, diagrams and their text."""
+"""DrawingML, which all three formats use: pictures, charts, diagrams and shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from docrelay.scoring import number
 from domains.office._ooxml.charts import chart_fields
-from domains.office._ooxml.describing import attributes, contents, describe, meaning, settings
+from domains.office._ooxml.describing import attributes, contents, describe, settings
+from domains.office._ooxml.drawing_text import body_text, link
 from domains.office._ooxml.markup import Node
 from domains.office._ooxml.package import Part
-from domains.office._ooxml.spans import FIELDS, FORMATTING, LINKS, OBJECTS, Mark, Span, joined, plain_text
+from domains.office._ooxml.spans import FORMATTING, LINKS
 
 _EMU_A_MILLIMETRE = 36_000
-_RUN_WORDS = {"b": "bold", "i": "italic", "u": "underline", "latin": "font", "solidFill": "colour"}
-_OFF = ("0", "none", "noStrike")
 _BODY_DEFAULTS = {"lIns": "91440", "rIns": "91440", "tIns": "45720", "bIns": "45720", "wrap": "square", "vert": "horz"}
-_PLAIN_OUTLINE = "prstGeom(prst=rect)"
+_BODY_DEFAULTS |= {"anchor": "t", "numCol": "1"}
+_PLAIN = {"geometry": "prstGeom(prst=rect)", "fill": "noFill", "ln": "none", "fit": "noAutofit"} | _BODY_DEFAULTS
 
 
 class Graphic(NamedTuple):
@@ -29,8 +29,13 @@ def millimetres(*lengths: str) -> str:
     return " x ".join(str(round((number(length) or 0) / _EMU_A_MILLIMETRE)) for length in lengths) + " mm"
 
 
-def read_graphic(node: Node, part: Part, *, cached_data: bool = True, slides: Mapping[str, str] = {}) -> Graphic:
-    """A picture, chart, diagram, embedded object or shape, apart from its text and where it stands."""
+def read_graphic(
+    node: Node, part: Part, *, cached_data: bool = True, slides: Mapping[str, str] = {}, parents: Sequence[Node] = ()
+) -> Graphic:
+    """A picture, chart, diagram, embedded object or shape, apart from its text and where it stands.
+
+    `parents` are the placeholders that it inherits from, the nearest first.
+    """
     names = identity(node)
     fields = {"alternative text": " ".join(filter(None, [names["title"], names["descr"]]))}
     fields |= {LINKS: link(names.child("a:hlinkClick"), part, slides), "hidden": "yes" if names.flag("hidden") else ""}
@@ -45,9 +50,9 @@ def read_graphic(node: Node, part: Part, *, cached_data: bool = True, slides: Ma
         media = [describe(child, part) for child in inner.first("p:nvPr").children if child.name != "ph"]
         fields |= {"image": contents(fill.child("a:blip"), part, ["cstate"]).removeprefix("embed=")}
         fields |= {"crop": settings(fill.child("a:srcRect"), part), "media": " ".join(filter(None, media))}
-        return Graphic("picture", fields | {FORMATTING: _look(inner, part)})
+        return Graphic("picture", fields | {FORMATTING: _look(inner, part, parents)})
     if inner.name in ("sp", "wsp", "cxnSp", "grpSp", "tbl"):
-        return Graphic("shape", fields | {FORMATTING: _look(inner, part), "macro": inner["macro"]})
+        return Graphic("shape", fields | {FORMATTING: _look(inner, part, parents), "macro": inner["macro"]})
     content = describe(inner, part, ["txbxContent", "txBody", "cNvPr", "spid"])
     return Graphic("shape" if inner.name in ("wgp", "wpc") else "object", fields | {"content": content})
 
@@ -57,66 +62,27 @@ def identity(node: Node) -> Node:
     return node.first("wp:docPr", "p:cNvPr", "xdr:cNvPr", "pic:cNvPr", "x:cNvPr")
 
 
-def link(node: Node, part: Part, slides: Mapping[str, str]) -> str:
-    """`slides` gives the name of each slide, by its part."""
-    relationship = part.relationships.get(node["r:id"])
-    if relationship and relationship.target in slides:
-        return slides[relationship.target]
-    return " ".join(filter(None, [meaning(part, node["r:id"]), node["action"], node["tooltip"]]))
+def _look(shape: Node, part: Part, parents: Sequence[Node]) -> str:
+    """The properties that make a difference. A shape with a style has a fill and a line unless it says otherwise."""
+    inherited = _PLAIN | ({"fill": "styled", "ln": "styled"} if shape.named("style") else {})
+    for parent in reversed(parents):
+        inherited |= _shape_properties(parent, part)
+    own = _shape_properties(shape, part).items()
+    return ", ".join(f"{name} {value}" for name, value in own if value and value != inherited.get(name, "0"))
 
 
-def read_spans(paragraph: Node, part: Part, slides: Mapping[str, str] = {}) -> list[Span]:
-    spans = []
-    for child in paragraph.children:
-        properties = child.child("a:rPr")
-        marks = _run_marks(properties, part)
-        if properties.child("a:hlinkClick"):
-            marks.add(Mark(LINKS, link(properties.child("a:hlinkClick"), part, slides)))
-        text = child.child("a:t").text
-        if child.tag == "a:br":
-            text, marks = "\n", set()
-        elif child.tag == "a:fld":
-            marks.add(Mark(FIELDS, child["type"]))
-            if child["type"].startswith(("slidenum", "datetime")):  # What stands there is a cache.
-                text = f"{{{child['type']}}}"
-        elif child.tag not in ("a:r", "a:pPr", "a:endParaRPr"):
-            text = "".join(node.text for node in child.find("m:t")) or "\ufffc"
-            marks = {Mark(OBJECTS, describe(child, part, ["rPr", "ctrlPr"]))}
-        if text:
-            spans.append(Span(text, frozenset(marks)))
-    return joined(spans)
-
-
-def body_text(body: Node, part: Part) -> str:
-    return "\n".join(plain_text(read_spans(paragraph, part)) for paragraph in body.find("a:p")).strip()
-
-
-def _run_marks(properties: Node, part: Part) -> set[Mark]:
-    found = attributes(properties, part, ["kumimoji", "bmk"])
-    for child in properties.children:
-        if child.name not in ("hlinkClick", "extLst"):
-            found[child.name] = child["typeface"] or contents(child, part) or "1"
-    marks = set()
-    for name, value in found.items():
-        word = _RUN_WORDS.get(name, name)
-        if name == "sz":
-            marks.add(Mark(FORMATTING, f"size {(number(value) or 0) / 100:g}"))
-        elif value not in _OFF:
-            marks.add(Mark(FORMATTING, word if value == "1" else f"{word} {value}"))
-        elif name in ("b", "i"):  # A title or a table's heading is often bold by inheritance.
-            marks.add(Mark(FORMATTING, f"not {word}"))
-    return marks
-
-
-def _look(shape: Node, part: Part) -> str:
-    properties = shape.named("spPr") or shape.named("grpSpPr")
-    body = shape.named("txBody")
+def _shape_properties(shape: Node, part: Part) -> dict[str, str]:
+    properties, body = shape.named("spPr"), shape.named("txBody")
     frame = body.child("a:bodyPr") or shape.named("bodyPr")
-    words = [describe(child, part) for child in properties.children if child.name != "xfrm"]
-    words += [settings(properties.child("a:xfrm"), part), describe(shape.named("style"), part)]
-    words += [settings(frame, part, _BODY_DEFAULTS), *(child.name for child in frame.children)]
-    words += [describe(body.child("a:lstStyle"), part)]
-    return " ".join(word for word in words if word and word != _PLAIN_OUTLINE)
+    found = attributes(properties.child("a:xfrm"), part) | attributes(frame, part)
+    for child in properties.children:
+        if child.name.endswith(("Fill", "Geom")):
+            found["fill" if child.name.endswith("Fill") else "geometry"] = describe(child, part)
+        elif child.name != "xfrm":
+            found[child.name] = "none" if child.child("a:noFill") else contents(child, part)
+    for fit in frame.all("a:noAutofit", "a:normAutofit", "a:spAutoFit"):
+        found["fit"] = fit.name
+    return found | {"style": contents(shape.named("style"), part), "levels": contents(body.child("a:lstStyle"), part)}
 
 
 def _diagram_fields(ids: Node, part: Part) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Open each file, hand its main part to the format's reader, and make records of what all formats have."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from posixpath import splitext
 
 from docrelay.scoring import BinaryFiles, Document, ParseError, Record
@@ -69,17 +69,23 @@ def theme_colours(theme: Part) -> dict[str, str]:
     return {slot.name: "#" + (slot.children[0]["lastClr"] or slot.children[0]["val"]).lower() for slot in slots}
 
 
+def theme_fonts(theme: Part) -> dict[str, str]:
+    """The `major` font is for headings, and the `minor` one for the rest."""
+    return {role: theme.root.first(f"a:{role}Font").child("a:latin")["typeface"] for role in ("major", "minor")}
+
+
 def add_theme(theme: Part) -> None:
-    if theme.root:
-        fonts = [theme.root.first(tag).child("a:latin")["typeface"] for tag in ("a:majorFont", "a:minorFont")]
-        colours = ", ".join(f"{name} {colour}" for name, colour in theme_colours(theme).items())
-        theme.add("theme", "theme", {"colours": colours, "fonts": ", ".join(fonts)}, theme.root)
+    """Copies of one theme, which a deck has for each master, are one record."""
+    colours = ", ".join(f"{name} {colour}" for name, colour in theme_colours(theme).items())
+    fields = {"colours": colours, "fonts": ", ".join(theme_fonts(theme).values())}
+    document = theme.package.document
+    if theme.root and not any(other.fields == fields and other.file == document.file for other in document["theme"]):
+        theme.add("theme", "theme", fields, theme.root)
 
 
-def set_aside_unused(document: Document, kind: str, used: Collection[str]) -> None:
-    """Take this file's unused styles or layouts out of the records. `match_definitions` can still find them."""
-    unused = [record for record in document[kind] if record.file == document.file and record.key not in used]
-    document.extra.setdefault((f"{_SPARE} {kind}"), []).extend(unused)
+def set_aside_unused(document: Document, kind: str, unused: list[Record]) -> None:
+    """Take unused styles or layouts out of the records. `match_definitions` can still find them."""
+    document.extra.setdefault(f"{_SPARE} {kind}", []).extend(unused)
     gone = set(unused)
     document.lists[kind] = [record for record in document[kind] if record not in gone]
 

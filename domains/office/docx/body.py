@@ -8,9 +8,10 @@ from domains.office._ooxml.markup import NOTHING, Node
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.reading import add_theme
 from domains.office._ooxml.spans import TRACKED, Span, joined, shortened, text_fields
+from domains.office.docx.properties import in_words, properties
 from domains.office.docx.runs import RunReader, revisions_in
 from domains.office.docx.stories import Reference, Story, Where
-from domains.office.docx.styles import Styles, in_words, properties
+from domains.office.docx.styles import Styles
 
 _PAGES = {"default": "all pages", "first": "the first page", "even": "even pages"}
 _SETTINGS = (
@@ -42,7 +43,7 @@ def _add_sections(main: Part, styles: Styles) -> list[Story]:
     main.check_order(main.root.child("w:body"), "p sectPr")
     for count, section in enumerate(main.root.find("w:sectPr"), 1):
         fields = {"layout": ", ".join(in_words(properties(section, main))), TRACKED: "; ".join(revisions_in(section))}
-        main.add("section", "", fields, section, label=str(count))
+        main.add("section", "", fields, section, place=f"section {count}", label=f"section {count}")
         references = section.all("w:headerReference", "w:footerReference")
         for reference in sorted(references, key=lambda node: node["type"]):
             kind, pages = reference.name.removesuffix("Reference"), _PAGES.get(reference["type"], "all pages")
@@ -107,7 +108,8 @@ def _add_comment(
     for paragraph in comment.find("w:p"):
         if spans:
             spans.append(Span("\n", frozenset()))
-        spans += runs.read(paragraph, paragraph.child("w:pPr", "w:pStyle")["val"] or styles.default).spans
+        style_id = paragraph.child("w:pPr", "w:pStyle")["val"] or styles.default
+        spans += runs.read(paragraph, styles.inherited(style_id, "w:rPr")).spans
         state = states.get(paragraph["paraId"], state)
     fields = text_fields(joined(spans)) | fields | {"author": comment["author"]}
     fields |= {"resolved": "yes" if state.flag("done") else "", "reply": "yes" if state["paraIdParent"] else ""}

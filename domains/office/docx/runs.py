@@ -8,7 +8,8 @@ from domains.office._ooxml.describing import contents, describe, meaning
 from domains.office._ooxml.markup import Node
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.spans import ANCHORS, FIELDS, FORMATTING, LINKS, OBJECTS, TRACKED, Mark, Span, point
-from domains.office.docx.styles import REVISIONS, Styles, in_words, properties
+from domains.office.docx.properties import OTHER_SCRIPTS, REVISIONS, Properties, for_latin_text, in_words
+from domains.office.docx.styles import Styles
 
 Marks = frozenset[Mark]
 
@@ -71,10 +72,13 @@ class RunReader:
         self._open_comments: set[str] = set()
         self._fields: list[_Field] = []
         self._found = Inline()
-        self._style_id = ""
+        self._inherited: Properties = {}
+        self._has_other_scripts = False
 
-    def read(self, paragraph: Node, style_id: str) -> Inline:
-        self._found, self._style_id = Inline(), style_id
+    def read(self, paragraph: Node, inherited: Properties) -> Inline:
+        self._found, self._inherited = Inline(), inherited
+        self._has_other_scripts = any(OTHER_SCRIPTS.search(text.text) for text in paragraph.find("w:t"))
+        self._styles.has_other_scripts |= self._has_other_scripts
         self._children(paragraph, frozenset(), deleted=False)
         return self._found
 
@@ -155,13 +159,14 @@ class RunReader:
     def _formatting(self, settings: Node) -> set[Mark]:
         if not settings.children:
             return set()
-        inherited = self._styles.resolved(self._style_id, "w:rPr")
+        inherited = self._inherited
         style_id = settings.child("w:rStyle")["val"]
         words = []
         if style_id:
             inherited = inherited | self._styles.resolved(style_id, "w:rPr")
             words.append(f"style {self._styles.use(style_id)}")
-        words += in_words(properties(settings, self._part), inherited)
+        own = self._styles.read(settings)
+        words += in_words(own if self._has_other_scripts else for_latin_text(own), inherited)
         return {Mark(FORMATTING, word) for word in words} | {Mark(TRACKED, what) for what in revisions_in(settings)}
 
     def _field_character(self, node: Node, marks: Marks, deleted: bool) -> None:

@@ -1,8 +1,9 @@
 """A story is a flow of paragraphs and tables: the body, a header, a note, a comment or a text box."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from docrelay.scoring import number
 from domains.office._ooxml.describing import describe
@@ -11,8 +12,9 @@ from domains.office._ooxml.markup import Node, integer
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.reading import all_text
 from domains.office._ooxml.spans import ANCHORS, FIELDS, TRACKED, Span, joined, point, shortened, text_fields
+from domains.office.docx.properties import REVISIONS, in_words, properties
 from domains.office.docx.runs import DRAWINGS, UNSEEN, RunReader, content_control, revisions_in
-from domains.office.docx.styles import REVISIONS, Styles, in_words, properties
+from domains.office.docx.styles import Styles, TableStyle, table_look
 
 _EMU_A_TWIP = 635
 _NOT_BLOCKS = {*UNSEEN, "w:sectPr", "w:tcPr"}
@@ -26,6 +28,7 @@ class Where:
     place: str = ""
     fields: dict[str, str] = field(default_factory=dict)
     cell: tuple[int, int, int] | None = None
+    table_style: TableStyle = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -80,13 +83,13 @@ class Story:
         if settings and (node.children[0] is not settings or len(node.all("w:pPr")) > 1):
             self._part.fault("a paragraph's properties do not come first", place)
         style_id = settings.child("w:pStyle")["val"] or self._styles.default
-        inline = self._runs.read(node, style_id)
+        inline = self._runs.read(node, self._styles.inherited(style_id, "w:rPr", where.table_style))
         tracked = revisions_in(settings) + revisions_in(settings.child("w:rPr"))
         points = [*self._pending_points, *(point(TRACKED, f"paragraph {what}") for what in tracked)]
         spans = joined([*points, *inline.spans])
         level, level_layout = self._styles.list_level(settings, style_id)
-        layout = in_words(properties(settings, self._part), self._styles.resolved(style_id, "w:pPr") | level_layout)
-        fields = text_fields(spans) | {"style": self._styles.use(style_id), "list": level, "layout": ", ".join(layout)}
+        layout = self._settings(settings, self._styles.inherited(style_id, "w:pPr", where.table_style) | level_layout)
+        fields = text_fields(spans) | {"style": self._styles.use(style_id), "list": level, "layout": layout}
         fields |= where.fields | self._pending_fields
         if settings.child("w:sectPr"):
             fields["ends"] = "section"
@@ -123,20 +126,24 @@ class Story:
         count = self._next("table")
         place = f"{where.place}, table {count}" if where.place and not where.cell else f"table {count}"
         settings = table.child("w:tblPr")
+        style_id = settings.child("w:tblStyle")["val"]
         self._part.check_order(table, "tblPr tblGrid tr", place)
         widths = [_emu(column["w"]) for column in table.child("w:tblGrid").all("w:gridCol")]
         fields = {
-            "style": self._styles.use(settings.child("w:tblStyle")["val"]),
+            "style": self._styles.use(style_id),
+            "style options": " ".join(table_look(settings)),
             "columns": millimetres(*widths),
-            "layout": self._settings(settings),
+            "layout": self._settings(settings, self._styles.resolved(style_id, "w:tblPr")),
             TRACKED: "; ".join(revisions_in(settings)),
         }
-        self._part.add("table", "", fields, table, place, label=str(count))
+        self._part.add("table", "", fields, table, place, label=place)
         inside = where.fields | {"in": "nested table" if where.cell else "table"}
+        rows = sum(1 for _ in table.find("w:tr"))
         for row_number, row in enumerate(self._within(table, "w:tr"), 1):
-            self._row(row, Where(where.kind, f"{place}, row {row_number}", inside), count, row_number)
+            style_of = partial(self._styles.for_cell, settings, row_number, rows, columns=len(widths))
+            self._row(row, Where(where.kind, f"{place}, row {row_number}", inside), (count, row_number), style_of)
 
-    def _row(self, row: Node, where: Where, table_number: int, row_number: int) -> None:
+    def _row(self, row: Node, where: Where, numbers: tuple[int, int], style_of: Callable[[int], TableStyle]) -> None:
         """A row and a cell are no records: their settings go with their first paragraph."""
         self._pending_fields |= {"starts": "row", "row": self._settings(row.child("w:trPr"))}
         self._pending_points += [point(TRACKED, f"row {what}") for what in revisions_in(row.child("w:trPr"))]
@@ -144,12 +151,13 @@ class Story:
         for cell in self._within(row, "w:tc"):
             settings, place = cell.child("w:tcPr"), f"{where.place}, column {column}"
             self._pending_fields.setdefault("starts", "cell")
-            self._pending_fields["cell"] = self._settings(settings)
+            table_style = style_of(column)
+            self._pending_fields["cell"] = self._settings(settings, table_style["w:tcPr"])
             self._pending_points += [point(TRACKED, f"cell {what}") for what in revisions_in(settings)]
             blocks = list(cell.find("w:p", "w:tbl"))
             if not blocks or blocks[-1].tag != "w:p":
                 self._part.fault("a table cell does not end with a paragraph", place)
-            self.read(cell, replace(where, place=place, cell=(table_number, row_number, column)))
+            self.read(cell, replace(where, place=place, cell=(*numbers, column), table_style=table_style))
             column += integer(settings.child("w:gridSpan")["val"], 1)
         if not row.first("w:tc"):
             self._part.fault("a table row has no cells", where.place)
@@ -164,8 +172,8 @@ class Story:
                     self._pending_points.append(point(FIELDS, content_control(node, self._part)))
                 yield from self._within(node, tag)
 
-    def _settings(self, node: Node) -> str:
-        return ", ".join(in_words(properties(node, self._part)))
+    def _settings(self, node: Node, inherited: Mapping[str, str] = {}) -> str:
+        return ", ".join(in_words(properties(node, self._part), inherited))
 
 
 def _emu(twips: str) -> str:

@@ -1,59 +1,26 @@
 """Styles and numbering: what a paragraph or a run looks like before its own formatting."""
 
+import re
 from collections.abc import Mapping
 
 from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import number
-from domains.office._ooxml.describing import attributes, contents, describe
 from domains.office._ooxml.markup import NOTHING, Node
 from domains.office._ooxml.package import Part
-from domains.office._ooxml.reading import set_aside_unused
+from domains.office._ooxml.reading import set_aside_unused, theme_fonts
 from domains.office._ooxml.spans import FORMATTING
+from domains.office.docx.properties import Properties, for_latin_text, in_words, properties, with_font
 
-Properties = dict[str, str]
-
-REVISIONS = ("w:ins", "w:del", "w:moveFrom", "w:moveTo", "w:cellIns", "w:cellDel", "w:cellMerge")
-# Read elsewhere, or worked out again by Word.
-_LEFT_OUT = {
-    *("pStyle", "rStyle", "tblStyle", "numPr", "rPr", "sectPr", "headerReference", "footerReference"),
-    *("lang", "noProof", "cnfStyle", "tcW", "webHidden", "printerSettings"),
-}
-_LEFT_OUT_ATTRIBUTES = ("hint", "themeColor", "themeShade", "themeTint", "themeFill", "themeFillShade", "themeFillTint")
-_UNSET = {"0", "none", "auto", "nil", "clear", "baseline"}
-_DEFAULTS = {"jc": "left", "widowControl": "1", "sz": "20", "szCs": "20", "type": "nextPage", "vAlign": "top"}
-_WORDS = {"b": "bold", "i": "italic", "u": "underline", "color": "colour", "rFonts ascii": "font", "jc": "align"}
-_WORDS |= {"vanish": "hidden", "vertAlign": "position", "shd fill": "fill", "ind left": "indent"}
+# The parts of a table that its style can format, by their bit in `w:tblLook`. The last two bits turn bands off.
+_TABLE_LOOK = {"firstRow": 0x20, "lastRow": 0x40, "firstColumn": 0x80, "lastColumn": 0x100}
+_TABLE_LOOK |= {"noHBand": 0x200, "noVBand": 0x400}
+TableStyle = Mapping[str, Properties]  # What a table's style gives to one cell, by `w:pPr`, `w:rPr` and `w:tcPr`.
 
 
-def properties(node: Node, part: Part) -> Properties:
-    """The children of a `w:pPr` or its like, with an item for each attribute, since each is inherited alone."""
-    found = {}
-    for child in node.children:
-        if child.name in _LEFT_OUT or child.tag in REVISIONS or child.name.endswith("Change"):
-            continue
-        values = attributes(child, part, _LEFT_OUT_ATTRIBUTES)
-        if child.children:
-            found[child.name] = contents(child, part)
-        elif not values and child.name not in ("rFonts", "spacing", "ind", "cols", "tabs", "tcBorders", "tblBorders"):
-            found[child.name] = "1"
-        else:
-            found |= {child.name if name == "val" else f"{child.name} {name}": values[name] for name in values}
-    return found
-
-
-def in_words(own: Mapping[str, str], inherited: Mapping[str, str] = {}) -> list[str]:
-    """The properties that make a difference."""
-    words = []
-    for name, value in sorted(own.items()):
-        before = inherited.get(name, _DEFAULTS.get(name, "0"))
-        if value == before or (value in _UNSET and before in _UNSET):
-            continue
-        word = _WORDS.get(name, name)
-        if name == "sz":
-            words.append(f"size {(number(value) or 0) / 2:g}")
-        else:
-            words.append(word if value == "1" else f"{word} {value}")
-    return words
+def table_look(table_settings: Node) -> list[str]:
+    look = table_settings.child("w:tblLook")
+    bits = int(look["val"], 16) if re.fullmatch("[0-9A-Fa-f]{1,4}", look["val"]) else 0
+    return [name for name, bit in _TABLE_LOOK.items() if (look.flag(name) if look[name] else bits & bit)]
 
 
 class Styles:
@@ -64,8 +31,14 @@ class Styles:
         self.default = next(defaults, NOTHING)["styleId"]
         self._lists = {node["numId"]: node for node in self._numbering.root.all("w:num")}
         self._abstract = {node["abstractNumId"]: node for node in self._numbering.root.all("w:abstractNum")}
+        self._fonts = theme_fonts(main.related("theme"))
+        self._defaults = {
+            tag: self.read(self._part.root.child("w:docDefaults", f"{tag}Default", tag)) for tag in ("w:pPr", "w:rPr")
+        }
+        self.has_other_scripts = False
+        self._regions: dict[tuple[str, ...], TableStyle] = {}
         self._resolved: dict[tuple[str, str], Properties] = {}
-        self._used = {self.name(self.default)}
+        self._used = {self.default}
 
     def name(self, style_id: str) -> str:
         """Word capitalises built-in names as it pleases."""
@@ -74,20 +47,51 @@ class Styles:
 
     def use(self, style_id: str) -> str:
         """Note that the style shows in the document, and give its name."""
-        self._used.update(self.name(style["styleId"]) for style in self._chain(style_id))
+        self._used.update(style["styleId"] for style in self._chain(style_id))
         return "" if style_id == self.default else self.name(style_id)
 
+    def read(self, node: Node) -> Properties:
+        return with_font(properties(node, self._part), self._fonts)
+
     def resolved(self, style_id: str, tag: str) -> Properties:
-        """The `w:pPr` or `w:rPr` of a style, with what it inherits."""
+        """The `w:pPr`, `w:rPr` or `w:tblPr` of a style, with that of the styles that it is based on."""
         if (style_id, tag) not in self._resolved:
-            chain = self._chain(style_id)
-            is_character_style = bool(chain) and chain[0]["type"] == "character"
-            defaults = NOTHING if is_character_style else self._part.root.child("w:docDefaults", f"{tag}Default", tag)
-            found = properties(defaults, self._part)
-            for style in reversed(chain):
-                found |= properties(style.child(tag), self._part)
+            found: Properties = {}
+            for style in reversed(self._chain(style_id)):
+                found |= self.read(style.child(tag))
             self._resolved[style_id, tag] = found
         return self._resolved[style_id, tag]
+
+    def inherited(self, style_id: str, tag: str, table: Mapping[str, Properties] = {}) -> Properties:
+        """What a paragraph of this style, or a run in it, starts from."""
+        defaults, own = self._defaults[tag], self.resolved(style_id, tag)
+        # A table's style gives way only to a paragraph style that departs from the defaults.
+        from_table = {
+            name: value for name, value in table.get(tag, {}).items() if own.get(name) in (None, defaults.get(name))
+        }
+        return defaults | own | from_table
+
+    def for_cell(self, table_settings: Node, row: int, rows: int, column: int, columns: int) -> TableStyle:
+        look = table_look(table_settings)
+        regions = {
+            f"band{2 - (column - ('firstColumn' in look)) % 2}Vert": "noVBand" not in look,
+            f"band{2 - (row - ('firstRow' in look)) % 2}Horz": "noHBand" not in look,
+            "firstCol": "firstColumn" in look and column == 1,
+            "lastCol": "lastColumn" in look and column == columns,
+            "firstRow": "firstRow" in look and row == 1,
+            "lastRow": "lastRow" in look and row == rows,
+        }
+        style_id = table_settings.child("w:tblStyle")["val"]
+        names = [name for name, applies in regions.items() if applies]
+        key = (style_id, *names)
+        if key not in self._regions:
+            chain = self._chain(style_id)[::-1]
+            layers = [node for name in names for style in chain for node in style.children if node["type"] == name]
+            self._regions[key] = {
+                tag: {name: value for layer in chain + layers for name, value in self.read(layer.child(tag)).items()}
+                for tag in ("w:pPr", "w:rPr", "w:tcPr")
+            }
+        return self._regions[key]
 
     def list_level(self, own: Node, style_id: str) -> tuple[str, Properties]:
         """A paragraph's list in words, such as `level 1, decimal %1.`, and the layout that the level gives it."""
@@ -112,18 +116,29 @@ class Styles:
 
     def add_records(self) -> None:
         """Each style holds what it adds to its parent, so that one change is one entry."""
+        unused = []
         for style_id, style in self._styles.items():
             parent = style.child("w:basedOn")["val"]
             fields = {"based on": self.name(parent)}
             for field, tag in (("layout", "w:pPr"), (FORMATTING, "w:rPr")):
                 if style_id == self.default:
-                    words = in_words(self.resolved(style_id, tag))
+                    fields[field] = self._in_words(self.inherited(style_id, tag))
                 else:
-                    words = in_words(properties(style.child(tag), self._part), self.resolved(parent, tag))
-                fields[field] = ", ".join(words)
-            fields["table"] = " ".join(describe(node, self._part) for node in style.all("w:tblPr", "w:tblStylePr"))
-            self._part.add("style", self.name(style_id), fields, style)
-        set_aside_unused(self._part.package.document, "style", self._used)
+                    fields[field] = self._in_words(self.read(style.child(tag)), self.inherited(parent, tag))
+            regions = sorted(style.all("w:tblStylePr"), key=lambda region: region["type"])
+            fields["table"] = "; ".join(filter(None, map(self._table_region, [style, *regions])))
+            record = self._part.add("style", self.name(style_id), fields, style)
+            if style_id not in self._used:
+                unused.append(record)
+        set_aside_unused(self._part.package.document, "style", unused)
+
+    def _in_words(self, own: Properties, inherited: Mapping[str, str] = {}) -> str:
+        return ", ".join(in_words(own if self.has_other_scripts else for_latin_text(own), inherited))
+
+    def _table_region(self, region: Node) -> str:
+        tags = ("w:tblPr", "w:trPr", "w:tcPr") if region.tag == "w:style" else ("w:pPr", "w:rPr", "w:tblPr", "w:tcPr")
+        words = self._in_words({name: value for node in region.all(*tags) for name, value in self.read(node).items()})
+        return f"{region['type']}: {words}" if words else ""
 
     def _levels(self, definition: Node) -> list[Node]:
         abstract = self._abstract.get(definition.child("w:abstractNumId")["val"], NOTHING)

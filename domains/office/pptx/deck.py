@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from docrelay.scoring import Document
 from domains.office._ooxml.describing import contents, describe, short_hash
-from domains.office._ooxml.drawing import body_text, millimetres
+from domains.office._ooxml.drawing import millimetres
+from domains.office._ooxml.drawing_text import body_text
 from domains.office._ooxml.markup import Node
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.reading import add_theme, set_aside_unused
@@ -37,17 +38,16 @@ def read_deck(main: Part) -> None:
         name, layout = names[part.name], part.related("slidelayout")
         if not layout:
             part.fault("a slide has no layout", name)
-        used |= {_layout_name(layout), _layout_name(layout.related("slidemaster"))}
+        used |= {layout.name, layout.related("slidemaster").name}
         fields = _slide_fields(part, name) | {"layout": _layout_name(layout), "section": sections.get(entry["id"], "")}
         slide = Slide(name, entry["id"], part.add("slide", name, fields, part.root, name))
-        reader = SlideReader(slide, part, layout, names)
+        reader = SlideReader(slide, main, part, names)
         reader.read_shapes(part.root.child("p:cSld", "p:spTree"))
         slide.record.label = next((r["text"] for s in slide.shapes for _, r in s.records if r["text"]), "(no text)")
         reader.read_notes()
         _add_comments(slide, reader, part, authors)
         slides_of(document).append(slide)
-    _add_layouts(main)
-    set_aside_unused(document, "layout", used)
+    _add_layouts(main, used)
     size = main.root.child("p:sldSz")
     main.add("setting", "slide size", {"value": millimetres(size["cx"], size["cy"])}, size)
     for node in main.root.all("p:custShowLst", "p:modifyVerifier", "p:embeddedFontLst"):
@@ -69,6 +69,7 @@ def _slide_fields(part: Part, name: str) -> dict[str, str]:
     shapes = {node["id"]: node["name"] for node in root.find("p:cNvPr")}
     if any(target["spid"] not in shapes for target in root.find("p:spTgt")):
         part.fault("an animation's shape is gone", name)
+    transition = root.child("p:transition")
     effects = [node for node in root.child("p:timing").walk() if node["presetClass"]]
     animations = [
         f"{node['presetClass']} {node['presetID']} {node['nodeType']} of {shapes.get(node.first('p:spTgt')['spid'])}"
@@ -77,7 +78,7 @@ def _slide_fields(part: Part, name: str) -> dict[str, str]:
     return {
         "hidden": "yes" if root["show"] in ("0", "false") else "",
         "background": contents(root.child("p:cSld", "p:bg"), part),
-        "transition": contents(root.child("p:transition"), part),
+        "transition": contents(transition, part) if transition.children or transition["advTm"] else "",
         "animations": "; ".join(animations),
     }
 
@@ -102,11 +103,16 @@ def _layout_name(part: Part) -> str:
     return part.root.child("p:cSld")["name"] or ("master" if part.root.tag == "p:sldMaster" else "unnamed")
 
 
-def _add_layouts(main: Part) -> None:
+def _add_layouts(main: Part, used: set[str]) -> None:
+    unused = []
     for master in main.each("slidemaster"):
         add_theme(master.related("theme"))
         for part in (master, *master.each("slidelayout")):
             drawn = [shape for shape in part.root.find("p:sp") if not shape.first("p:ph")]
             design = describe(part.root, part, ["sldLayoutIdLst", "t", "name"])
             fields = {"text": "\n".join(body_text(shape, part) for shape in drawn).strip()}
-            part.add("layout", _layout_name(part), fields | {"design": short_hash(design.encode())}, part.root)
+            fields["design"] = short_hash(design.encode())
+            record = part.add("layout", _layout_name(part), fields, part.root)
+            if part.name not in used:
+                unused.append(record)
+    set_aside_unused(main.package.document, "layout", unused)

@@ -1,19 +1,20 @@
 """One slide: its shapes, their paragraphs and tables, and its notes."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from docrelay.scoring import Record, distinct
-from domains.office._ooxml.describing import contents, describe, settings
-from domains.office._ooxml.drawing import identity, millimetres, read_graphic, read_spans
-from domains.office._ooxml.markup import NOTHING, Node, integer
+from domains.office._ooxml.describing import describe, settings
+from domains.office._ooxml.drawing import identity, millimetres, read_graphic
+from domains.office._ooxml.drawing_text import TextStyle, read_spans
+from domains.office._ooxml.markup import Node, integer
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.spans import shortened, text_fields
+from domains.office.pptx.inheritance import Inheritance, frame, role
 
 _NOT_SHAPES = ("nvGrpSpPr", "grpSpPr", "extLst")
-_PLACEHOLDERS = {"ctrTitle": "title", "subTitle": "subtitle", "": "body", "obj": "body", "dt": "date"}
-_PLACEHOLDERS |= {"ftr": "footer", "sldNum": "slide number", "pic": "picture", "tbl": "table"}
 _PARAGRAPH_ORDER = (
     "lnSpc spcBef spcAft buClrTx buClr buSzTx buSzPct buSzPts buFontTx buFont buNone buAutoNum buChar buBlip tabLst "
     "defRPr"
@@ -43,10 +44,12 @@ class Slide:
 
 
 class SlideReader:
-    def __init__(self, slide: Slide, part: Part, layout: Part, slide_names: Mapping[str, str]) -> None:
+    def __init__(self, slide: Slide, main: Part, part: Part, slide_names: Mapping[str, str]) -> None:
         self._slide, self._part, self._slide_names = slide, part, slide_names
         self._names: Counter[str] = Counter()
-        self._inherited = _inherited_frames(layout)
+        self._main = main
+        layout = part.related("slidelayout")
+        self._inheritance = Inheritance(main, layout, layout.related("slidemaster"))
 
     def read_shapes(self, parent: Node, group: str = "") -> None:
         for node in parent.children:
@@ -56,9 +59,11 @@ class SlideReader:
     def read_notes(self) -> None:
         notes = self._part.related("notesslide")
         shape = self.new_shape("notes")
+        master = notes.target(next((key for key, to in notes.relationships.items() if to.kind == "notesmaster"), ""))
+        inheritance = Inheritance(self._main, master, master)
         for node in notes.root.find("p:sp"):
-            if node.first("p:ph")["type"] == "body" or not node.first("p:ph"):
-                self._read_body("note", shape, node.child("p:txBody"), notes)
+            if role(node) in ("body", ""):
+                self._read_body("note", shape, node.child("p:txBody"), notes, partial(inheritance.text, node))
 
     def new_shape(self, name: str, shape_id: str = "") -> Shape:
         self._slide.shapes.append(Shape(distinct(name, self._names), shape_id))
@@ -66,17 +71,16 @@ class SlideReader:
 
     def _read_shape(self, node: Node, group: str) -> None:
         part, names = self._part, identity(node)
-        placeholder = node.children[0].child("p:nvPr", "p:ph") if node.children else NOTHING
-        role = _role(placeholder) if placeholder else ""
-        shape = self.new_shape(role or names["name"] or "shape", names["id"])
+        parents = self._inheritance.parents(node)
+        shape = self.new_shape(role(node) or names["name"] or "shape", names["id"])
         place = f"{self._slide.name}, {shape.name}"
         table = node.child("a:graphic", "a:graphicData", "a:tbl")
         if node.tag == "p:grpSp":
             kind, fields = "shape", {"alternative text": names["descr"], "type": "group"}
         else:
-            kind, fields = read_graphic(node, part, slides=self._slide_names)
-        fields |= _frame(node) or self._inherited.get(placeholder["idx"] or role, {})
-        fields |= {"placeholder": role, "name": "" if role else names["name"], "group": group}
+            kind, fields = read_graphic(node, part, slides=self._slide_names, parents=parents)
+        fields |= frame([node, *parents])
+        fields |= {"placeholder": role(node), "name": "" if role(node) else names["name"], "group": group}
         if table:
             widths = [column["w"] for column in table.child("a:tblGrid").children]
             kind = "table"
@@ -88,7 +92,7 @@ class SlideReader:
         elif node.tag == "p:grpSp":
             self.read_shapes(node, "in a group")
         else:
-            self._read_body("paragraph", shape, node.child("p:txBody"), part)
+            self._read_body("paragraph", shape, node.child("p:txBody"), part, partial(self._inheritance.text, node))
 
     def _read_table(self, shape: Shape, table: Node) -> None:
         for row_number, row in enumerate(table.all("a:tr"), 1):
@@ -102,7 +106,7 @@ class SlideReader:
                 if column == 1:
                     first |= {"starts": "row", "row": f"height {millimetres(row['h'])}"}
                 at = (len(self._slide.shapes), row_number, column)
-                self._read_body("paragraph", shape, cell.child("a:txBody"), self._part, first, at)
+                self._read_body("paragraph", shape, cell.child("a:txBody"), self._part, _in_table, first, at)
 
     def _read_body(
         self,
@@ -110,13 +114,17 @@ class SlideReader:
         shape: Shape,
         body: Node,
         part: Part,
+        style_at: Callable[[int], TextStyle],
         first: Mapping[str, str] = {},
         cell: tuple[int, int, int] | None = None,
     ) -> None:
-        """`first` are more fields for the first paragraph."""
+        """`style_at` gives what each level inherits. `first` are more fields for the first paragraph."""
         owner = f"{self._slide.name}, {shape.name}"
         place = f"{owner}, row {cell[1]}, column {cell[2]}" if cell else owner
-        paragraphs = [(node, read_spans(node, part, self._slide_names)) for node in body.all("a:p")]
+        style_at = cache(style_at)
+        paragraphs = [
+            (node, read_spans(node, part, style_at(_level(node)), self._slide_names)) for node in body.all("a:p")
+        ]
         if body and not paragraphs:
             part.fault("a text body has no paragraph", place)
         while paragraphs and not paragraphs[-1][1] and not (cell and len(paragraphs) == 1):
@@ -128,38 +136,22 @@ class SlideReader:
                 part.fault("text follows the end of a paragraph", place)
             for run in node.find("a:rPr"):
                 part.check_order(run, _RUN_ORDER, place)
-            level = integer(layout["lvl"])
+            level = _level(node)
             fields = text_fields(spans) | {"in": owner, "level": str(level + 1) if level else "", **first}
-            fields["layout"] = contents(layout, part, ["lvl", "defRPr"])
+            fields["layout"] = ", ".join(style_at(level).in_words(layout, part))
             label = shortened(fields["text"].strip(), 40) or "(no text)"
             record = part.add(kind, fields["text"], fields, node, place, label=label, spans=spans, cell=cell)
             shape.records.append((kind, record))
             first = {}
 
 
-def _role(placeholder: Node) -> str:
-    return _PLACEHOLDERS.get(placeholder["type"], placeholder["type"])
+def _level(paragraph: Node) -> int:
+    return integer(paragraph.child("a:pPr")["lvl"])
 
 
-def _frame(shape: Node) -> dict[str, str]:
-    frame = shape.child("p:xfrm") or (shape.named("spPr") or shape.named("grpSpPr")).child("a:xfrm")
-    offset, extent = frame.child("a:off"), frame.child("a:ext")
-    if not offset:
-        return {}
-    return {"position": millimetres(offset["x"], offset["y"]), "size": millimetres(extent["cx"], extent["cy"])}
-
-
-def _inherited_frames(layout: Part) -> dict[str, dict[str, str]]:
-    """Where the layout puts each placeholder, by its index and by its role."""
-    master = layout.related("slidemaster")
-    by_role = {_role(shape.first("p:ph")): _frame(shape) for shape in master.root.find("p:sp") if shape.first("p:ph")}
-    frames = {}
-    for shape in layout.root.find("p:sp"):
-        placeholder = shape.first("p:ph")
-        if placeholder:
-            role = _role(placeholder)
-            frames[placeholder["idx"] or role] = _frame(shape) or by_role.get(role) or by_role.get("body", {})
-    return frames
+def _in_table(_: int) -> TextStyle:
+    """A table's style may make text bold or not, so saying either makes a difference."""
+    return TextStyle({"b": "as the table's style has it"})
 
 
 def _table_style(look: Node, part: Part) -> str:

@@ -1,6 +1,7 @@
 """Line up a candidate's sheet with the seed's, so that one deleted row does not change every cell below it."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from docrelay.scoring.tracing import out_of_order
 from domains.office._ooxml.matching import pair_equal, pair_similar
 from domains.office.xlsx.cells import Sheet
 
-Grid = dict[tuple[int, int], str]
+Grid = dict[int, dict[int, str]]  # Values by row, and then by column.
 Lines = Mapping[int, tuple[str, ...]]
 
 
@@ -60,40 +61,45 @@ def align(seed: Sheet, candidate: Sheet) -> tuple[Axis, Axis]:
     unmoved = Axis({}, {})
     if ours == theirs:
         return unmoved, unmoved
-    columns = Axis(_lines(ours, 1), _lines(theirs, 1))
-    choices = [(unmoved, unmoved), (Axis(_lines(ours, 0), _lines(theirs, 0)), unmoved)]
+    columns = Axis(_lines(_transposed(ours)), _lines(_transposed(theirs)))
+    choices = [(unmoved, unmoved), (Axis(_lines(ours), _lines(theirs)), unmoved)]
     if not columns.is_identity:
-        shared = {column: columns.partner(column) for column in {column for _, column in theirs}}
+        shared = {column: columns.partner(column) for column in _transposed(theirs)}
         kept = set(shared.values())
-        our_rest = {at: value for at, value in ours.items() if at[1] in kept}
-        their_rest = {(row, shared[column] or 0): value for (row, column), value in theirs.items() if shared[column]}
-        choices += [(unmoved, columns), (Axis(_lines(our_rest, 0), _lines(their_rest, 0)), columns)]
+        our_rest = {row: tuple(cells[column] for column in cells if column in kept) for row, cells in ours.items()}
+        their_rest = {row: tuple(cells[column] for column in cells if shared[column]) for row, cells in theirs.items()}
+        choices += [(unmoved, columns), (Axis(our_rest, their_rest), columns)]
     return max(choices, key=lambda axes: _cells_explained(ours, theirs, *axes))
 
 
 def _grid(sheet: Sheet, with_results: bool) -> Grid:
     """A formula's text changes when it moves, so its result stands for it, or only the fact that it is one."""
-    grid = {}
+    grid: Grid = defaultdict(dict)
     for cell in sheet.cells:
-        if cell["formula"]:
-            grid[cell.data.row, cell.data.column] = cell.data.result if with_results else "="
-        elif cell["value"]:
-            grid[cell.data.row, cell.data.column] = cell["value"]
-    return grid
+        if "value" in cell.fields:
+            grid[cell.data.row][cell.data.column] = cell.fields["value"]
+        elif "formula" in cell.fields:
+            grid[cell.data.row][cell.data.column] = cell.data.result if with_results else "="
+    return dict(sorted(grid.items()))
 
 
-def _lines(grid: Grid, axis: int) -> Lines:
-    lines: dict[int, list[str]] = {}
-    for at in sorted(grid):
-        lines.setdefault(at[axis], []).append(grid[at])
-    return {line: tuple(lines[line]) for line in sorted(lines)}
+def _transposed(grid: Grid) -> Grid:
+    columns: Grid = defaultdict(dict)
+    for row, cells in grid.items():
+        for column, value in cells.items():
+            columns[column][row] = value
+    return dict(sorted(columns.items()))
+
+
+def _lines(grid: Grid) -> Lines:
+    return {line: tuple(cells.values()) for line, cells in grid.items()}
 
 
 def _cells_explained(ours: Grid, theirs: Grid, rows: Axis, columns: Axis) -> int:
-    equal = sum(
-        ours.get((rows.partner(row) or 0, columns.partner(column) or 0)) == value
-        for (row, column), value in theirs.items()
-    )
+    equal = 0
+    for row, cells in theirs.items():
+        placed = cells if columns.is_identity else {columns.partner(at) or 0: value for at, value in cells.items()}
+        equal += len(placed.items() & ours.get(rows.partner(row) or 0, {}).items())
     return equal - len([*rows.gaps(), *columns.gaps()])
 
 

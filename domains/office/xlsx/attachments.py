@@ -1,11 +1,13 @@
 """The parts that hang on a sheet: comments, tables, pivot tables and drawings."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 
 from docrelay.scoring import squeeze
 from domains.office._ooxml.describing import contents, describe, settings
-from domains.office._ooxml.drawing import body_text, identity, read_graphic, read_spans
+from domains.office._ooxml.drawing import identity, read_graphic
+from domains.office._ooxml.drawing_text import TextStyle, body_text, read_spans
 from domains.office._ooxml.markup import Node, integer
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.spans import text_fields
@@ -49,14 +51,11 @@ def _add_comments(sheet: Sheet, styles: Styles, people: Mapping[str, str]) -> No
     authors = {str(index): author.text for index, author in enumerate(notes.root.child("authors").children)}
     for node in notes.root.child("commentList").children:
         if node["ref"] not in threaded:
-            text = read_text(node.child("text"), styles)
+            text, formatting = read_text(node.child("text"), styles)
             # Each program writes notes in a font of its own.
-            emphasis = [words for words in text.formatting.split("; ") if words.startswith(("bold", "italic", "under"))]
-            fields = {
-                "text": text.value,
-                "author": authors.get(node["authorId"], ""),
-                "formatting": "; ".join(emphasis),
-            }
+            emphasis = [words for words in formatting.split("; ") if words.startswith(("bold", "italic", "underline"))]
+            author = authors.get(node["authorId"], "").strip()
+            fields = {"text": text, "author": author, "formatting": "; ".join(emphasis)}
             sheet.add("comment", node["ref"], fields, node, notes)
 
 
@@ -70,7 +69,8 @@ def _add_table(sheet: Sheet, table: Part, taken: list[formulas.Area]) -> None:
     if len(headings) != area.right - area.left + 1:
         table.fault("a table's columns do not fit its range", place)
     elif root["headerRowCount"] != "0":
-        cells = {cell.data.column: cell["value"] for cell in sheet.cells if cell.data.row == area.top}
+        start, end = (bisect_left(sheet.cells, row, key=lambda cell: cell.data.row) for row in (area.top, area.top + 1))
+        cells = {cell.data.column: cell["value"] for cell in sheet.cells[start:end]}
         shown = [cells.get(column, "") for column in range(area.left, area.right + 1)]
         if any(squeeze(a).lstrip("'") != squeeze(b).lstrip("'") for a, b in zip(headings, shown, strict=True)):
             table.fault("a table's headings differ from their cells", place)
@@ -112,7 +112,7 @@ def _add_drawing(sheet: Sheet, drawing: Part, anchor: Node, node: Node) -> None:
     if kind == "chart":
         fields["series"] = formulas.tidy(fields.get("series", ""))
     body = node.child("xdr:txBody")
-    marks = [text_fields(read_spans(paragraph, drawing)) for paragraph in body.all("a:p")]
+    marks = [text_fields(read_spans(paragraph, drawing, TextStyle())) for paragraph in body.all("a:p")]
     fields["text"] = body_text(body, drawing)
     fields["rich text"] = "; ".join(value for found in marks for name, value in found.items() if name != "text")
     corners = [

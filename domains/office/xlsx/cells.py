@@ -13,7 +13,9 @@ from domains.office.xlsx import formulas
 from domains.office.xlsx.styles import CellStyle, Styles
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_LOOKS_LIKE_NO_TEXT = re.compile(r"'|#[A-Z]|TRUE$|FALSE$|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d")
+_LOOKS_LIKE_NO_TEXT = re.compile(
+    r"'|#[A-Z]|TRUE$|FALSE$|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[+-]?[\d.]++(?:[eE][+-]?\d++)?$"
+)
 _LAST_ROW, _LAST_COLUMN, _LAST_DAY = 1_048_576, 16_384, 2_950_000
 
 
@@ -47,28 +49,26 @@ class Sheet:
         return record
 
 
-class Text(NamedTuple):
-    value: str
-    formatting: str = ""
+Text = tuple[str, str]  # The characters, and the formatting of stretches of them.
 
 
 def read_text(node: Node, styles: Styles) -> Text:
     """A shared or inline string, or a comment's text."""
-    runs = node.all("r")
-    if not runs:
-        return Text(unescape(node.child("t").text))
+    if len(node.children) == 1 and node.children[0].tag == "t":
+        return unescape(node.children[0].text), ""
     spans = [Span(unescape(node.child("t").text), frozenset())]
-    for run in runs:
+    for run in node.all("r"):
         marks = frozenset(Mark(FORMATTING, word) for word in styles.own_font(run.child("rPr")))
         spans.append(Span(unescape(run.child("t").text), marks))
     fields = text_fields(joined(span for span in spans if span.text))
-    return Text(fields["text"], fields.get(FORMATTING, ""))
+    return fields["text"], fields.get(FORMATTING, "")
 
 
 class CellReader:
     def __init__(self, sheet: Sheet, styles: Styles, strings: list[Text], dates_from_1904: bool) -> None:
         self._sheet, self._styles, self._strings = sheet, styles, strings
         self._epoch = datetime(1904, 1, 1) if dates_from_1904 else datetime(1899, 12, 30)
+        self._cell_styles = {str(index): style for index, style in enumerate(styles.cells)}
         self._row = 0
         self._shared: dict[str, tuple[str, str, int, int]] = {}
         self._arrays: list[formulas.Area] = []
@@ -82,62 +82,66 @@ class CellReader:
             fields = {"height": f"{height:.0f}" if height else "", **outline_fields(row)}
             self._sheet.add("row", f"{self._row}:{self._row}", fields, row)
         self._arrays = [area for area in self._arrays if area.bottom >= self._row]
-        column = 0
+        column, digits = 0, str(self._row)
         for cell in row.all("c"):
-            stated_row, stated_column = formulas.position(cell["r"]) or (self._row, column + 1)
-            if stated_row != self._row or not column < stated_column <= _LAST_COLUMN:
-                self._fault("cells are out of order", cell["r"])
-            column = stated_column
-            self._read_cell(cell, column)
+            column += 1
+            address = formulas.column_letters(column) + digits
+            if cell.attributes.get("r", address) != address:
+                stated_row, stated_column = formulas.position(cell["r"]) or (0, column)
+                if stated_row != self._row or not column <= stated_column <= _LAST_COLUMN:
+                    self._fault("cells are out of order", cell["r"])
+                column, address = stated_column, formulas.column_letters(stated_column) + digits
+            self._read_cell(cell, column, address)
 
-    def _read_cell(self, cell: Node, column: int) -> None:
-        address = f"{formulas.column_letters(column)}{self._row}"
-        index = integer(cell["s"])
-        if index >= len(self._styles.cells):
+    def _read_cell(self, cell: Node, column: int, address: str) -> None:
+        style = self._cell_styles.get(cell.attributes.get("s", "0"))
+        if style is None:
             self._fault("a cell's style is not there", address)
-            index = 0
-        style = self._styles.cells[index]
-        value, rich_text = self._value(cell, style, address)
-        formula, result = cell.child("f"), ""
-        if formula:
+            style = CellStyle()
+        value = rich_text = result = ""
+        formula = None
+        for child in cell.children:
+            if child.tag == "f":
+                formula = child
+            elif child.tag == "is":
+                value, rich_text = _as_typed(read_text(child, self._styles))
+            elif child.tag == "v" and child.text:
+                value, rich_text = self._value(cell.attributes.get("t", "n"), child.text, style, address)
+        if formula is not None:
             fields, result = self._formula(cell, formula, column, address), value
         elif self._arrays and any(area.left <= column <= area.right for area in self._arrays):
             return  # One of an array formula's results.
-        elif value or style.shows_when_blank:
-            fields = {"value": value, "rich text": rich_text}
+        elif value:
+            fields = {"value": value, "rich text": rich_text} if rich_text else {"value": value}
+        elif style.shows_when_blank:
+            fields = {}
         else:
             return
-        fields["number format"], fields[FORMATTING] = style.number_format, style.formatting
+        fields |= style.fields
         sheet = self._sheet
         key = sheet.prefix + address
         data = Cell(sheet.part.name, cell.offset, sheet.name, self._row, column, result)
-        filled = {name: text for name, text in fields.items() if text}
-        sheet.cells.append(Record(key, filled, None, data, "", sheet.record.file, key))
+        sheet.cells.append(Record(key, fields, None, data, "", sheet.record.file, key))
 
-    def _value(self, cell: Node, style: CellStyle, address: str) -> Text:
-        kind, stored = cell["t"], cell.child("v").text
-        if kind == "inlineStr":
-            return _as_text(read_text(cell.child("is"), self._styles))
-        if not stored:
-            return Text("")
+    def _value(self, kind: str, stored: str, style: CellStyle, address: str) -> Text:
         if kind == "s":
             index = integer(stored.strip(), len(self._strings))
             if index < len(self._strings):
-                return _as_text(self._strings[index])
+                return _as_typed(self._strings[index])
             self._fault("a cell's shared string is not there", address)
-            return Text("")
-        if kind == "str":
-            return _as_text(Text(unescape(stored)))
+            return "", ""
+        if kind in ("str", "inlineStr"):
+            return _as_typed((unescape(stored), ""))
         if kind == "b":
-            return Text("TRUE" if stored.strip() in ("1", "true") else "FALSE")
+            return "TRUE" if stored.strip() in ("1", "true") else "FALSE", ""
         if kind == "d":
-            return Text(re.sub(r"\.0*$", "", stored.removesuffix("Z")).replace("T", " ").removesuffix(" 00:00:00"))
+            return re.sub(r"\.0*$", "", stored.removesuffix("Z")).replace("T", " ").removesuffix(" 00:00:00"), ""
         value = number(stored)
         if value is None:
             if kind != "e":
                 self._fault("a number cell holds text", address)
-            return Text(stored)
-        return Text(self._date(value) if style.is_date and 0 <= value < _LAST_DAY else f"{value + 0:.15g}")
+            return stored, ""
+        return self._date(value) if style.is_date and 0 <= value < _LAST_DAY else f"{value + 0:.15g}", ""
 
     def _date(self, serial: float) -> str:
         if self._epoch.year == 1899 and 1 <= serial < 61:  # Excel counts a 29 February 1900 that never was.
@@ -161,10 +165,14 @@ class CellReader:
             self._fault("a shared formula has no first cell", address)
         elif node["t"] == "dataTable":
             text = f"TABLE({node['r1']},{node['r2']})"
-        fields = {"formula": f"={text}", "newer functions": newer}
+        fields = {"formula": f"={text}"}
+        if newer:
+            fields["newer functions"] = newer
         if node["t"] in ("array", "dataTable"):
             self._arrays.append(formulas.area(node["ref"]))
-            fields["array"] = "dynamic" if cell["cm"] else node["ref"]  # How far a dynamic one spills is a result.
+            fields["array"] = (
+                "dynamic" if cell["cm"] else node["ref"] or address
+            )  # How far a dynamic one spills is a result.
         return fields
 
     def _fault(self, what: str, address: str) -> None:
@@ -177,11 +185,9 @@ def outline_fields(line: Node) -> dict[str, str]:
     return {"hidden": "yes" if line.flag("hidden") else "", "group level": str(level or "")}
 
 
-def _as_text(text: Text) -> Text:
+def _as_typed(text: Text) -> Text:
     """Text that could be taken for another type gets the apostrophe with which it is typed in Excel."""
-    if number(text.value) is not None or _LOOKS_LIKE_NO_TEXT.match(text.value):
-        return Text(f"'{text.value}", text.formatting)
-    return text
+    return (f"'{text[0]}", text[1]) if _LOOKS_LIKE_NO_TEXT.match(text[0]) else text
 
 
 def unescape(text: str) -> str:

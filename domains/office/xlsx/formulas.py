@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 # From the sheet that a reference names (or ""), its row and column (0 where it has none), and whether `$` fixes each.
@@ -21,6 +21,8 @@ _TOKEN = re.compile(
 )
 _CORNER = re.compile(r"(\$?)([A-Z]*)(\$?)([0-9]*)")
 _LITERAL = re.compile(rf"({_TEXT}|{_QUOTED_SHEET}!?|{_BRACKETS}|[\w.]++!)|([\w.]++\(?)|(\s++)")
+_ENCLOSED = re.compile(f"{_TEXT}|{_QUOTED_SHEET}|{_BRACKETS}")
+_UNTIDY = re.compile(r"[a-z\s'_]")
 _PLAIN_SHEET = re.compile(r"[^\W\d][\w.]*")
 _PREFIX = re.compile(r"_xl(?:fn|ws|pm)\.", re.IGNORECASE)
 _OPERAND = re.compile(r"[\w$']")
@@ -37,7 +39,7 @@ class Area(NamedTuple):
         return rows and self.left <= other.right and other.left <= self.right
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def column_number(letters: str) -> int:
     number = 0
     for letter in letters.upper():
@@ -45,6 +47,7 @@ def column_number(letters: str) -> int:
     return number
 
 
+@lru_cache(maxsize=20_000)
 def column_letters(number: int) -> str:
     letters = ""
     while number > 0:
@@ -83,7 +86,8 @@ def tidy(formula: str) -> str:
         before, after = formula[found.start() - 1 : found.start()], formula[found.end() : found.end() + 1]
         return " " if _OPERAND.match(before) and _OPERAND.match(after) else ""
 
-    return _LITERAL.sub(spell, formula).removeprefix("=").replace("TRUE()", "TRUE").replace("FALSE()", "FALSE")
+    spelled = _LITERAL.sub(spell, formula) if _UNTIDY.search(formula) else formula
+    return spelled.removeprefix("=").replace("TRUE()", "TRUE").replace("FALSE()", "FALSE")
 
 
 def newer_functions(formula: str) -> str:
@@ -93,7 +97,7 @@ def newer_functions(formula: str) -> str:
 
 
 def is_balanced(formula: str) -> bool:
-    bare = re.sub(rf"{_TEXT}|{_QUOTED_SHEET}|{_BRACKETS}", _blank_if_closed, formula)
+    bare = _ENCLOSED.sub(_blank_if_closed, formula)
     return bare.count("(") == bare.count(")") and "\0" not in bare and not bare.endswith(tuple("+-*/^&=<>,"))
 
 

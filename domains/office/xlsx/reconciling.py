@@ -5,6 +5,7 @@ Keys and references change. A record's `place` and `data` still say where it sta
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from docrelay.scoring import Document, Record
@@ -101,7 +102,8 @@ def _translate_file(
         if sheet.record.file != file:
             continue
         for cell in sheet.cells:
-            translator.fields(cell, sheet.name)
+            if "formula" in cell.fields:
+                translator.fields(cell, sheet.name)
         on_sheets |= {record for _, record in sheet.others}
         if sheet in matches:
             _translate_cells(candidate, sheet, matches[sheet])
@@ -113,8 +115,9 @@ def _translate_file(
 
 def _translate_cells(candidate: Document, sheet: Sheet, match: _Match) -> None:
     sheet.record.key = match.sheet.record.key
+    row_of, column_of = cache(match.rows.partner), cache(match.columns.partner)
     for cell in sheet.cells:
-        row, column = match.rows.partner(cell.data.row), match.columns.partner(cell.data.column)
+        row, column = row_of(cell.data.row), column_of(cell.data.column)
         cell.label = cell.place
         if row and column:
             cell.key = f"{match.sheet.prefix}{formulas.column_letters(column)}{row}"

@@ -77,7 +77,8 @@ def add_ranges(sheet: Sheet, root: Node, styles: Styles) -> None:
         sheet.add("validation", _range(node), fields, node)
     for group in root.find("conditionalFormatting", "x:conditionalFormatting"):
         for rule in group.all("cfRule", "x:cfRule"):
-            words = [settings(rule, part, _RULE_DEFAULTS, ["dxfId", "priority"])]
+            idle = [] if rule["type"] == "aboveAverage" else ["aboveAverage"]
+            words = [settings(rule, part, _RULE_DEFAULTS, ["dxfId", "priority", *idle])]
             words += [
                 describe(node, part) for node in rule.children if node.name in ("colorScale", "dataBar", "iconSet")
             ]
@@ -93,7 +94,10 @@ def _range(node: Node) -> str:
 
 
 def _formulas(node: Node) -> str:
-    found = [child for child in node.children if child.name in ("formula", "formula1", "formula2", "f")]
+    names = ["formula", "formula1", "f"]
+    if node["type"] not in ("list", "custom") and node["operator"] in ("", "between", "notBetween"):
+        names.append("formula2")
+    found = [child for child in node.children if child.name in names]
     return ", ".join(formulas.tidy(all_text(child)) for child in found)
 
 
@@ -137,7 +141,7 @@ def _add_columns(sheet: Sheet, root: Node, styles: Styles) -> None:
         index, width = integer(node["style"]), number(node["width"])
         style = styles.cells[index if index < len(styles.cells) else 0]
         fields = {"width": f"{width:.0f}" if width and node.flag("customWidth") else "", **outline_fields(node)}
-        fields |= {"number format": style.number_format, "formatting": style.formatting}
+        fields |= style.fields
         if any(fields.values()):
             for first, last in _each_column(integer(node["min"]), reached, last_used):
                 sheet.add("column", f"{formulas.column_letters(first)}:{formulas.column_letters(last)}", fields, node)

@@ -1,6 +1,7 @@
 """The look of a cell, from its index among the workbook's styles."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from docrelay.scoring import number
@@ -8,6 +9,7 @@ from domains.office._ooxml.describing import contents, settings
 from domains.office._ooxml.markup import NOTHING, Node, integer
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.reading import theme_colours
+from domains.office._ooxml.spans import FORMATTING
 
 _BUILT_IN_FORMATS = {
     "1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%", "11": "0.00E+00",
@@ -26,8 +28,7 @@ _IDLE_ESCAPE = re.compile(r'\\([-+ ()$:£€¥])|"([$£€¥])"|("[^"]*"|\\.)')
 
 
 class CellStyle(NamedTuple):
-    number_format: str = ""
-    formatting: str = ""
+    fields: Mapping[str, str] = {}
     is_date: bool = False
     shows_when_blank: bool = False
 
@@ -88,9 +89,11 @@ class Styles:
         words.append(settings(record.child("alignment"), self._part, _ALIGNMENT_DEFAULTS))
         words.append(settings(record.child("protection"), self._part, {"locked": "1"}))
         is_date = format_id in self._formats and _is_date(code)
-        return CellStyle(
-            "" if code.lower() == "general" else code, ", ".join(filter(None, words)), is_date, bool(painted)
-        )
+        fields = {
+            "number format": "" if code.lower() == "general" else code,
+            FORMATTING: ", ".join(filter(None, words)),
+        }
+        return CellStyle({name: value for name, value in fields.items() if value}, is_date, bool(painted))
 
     def _fill(self, fill: Node) -> list[str]:
         pattern = fill.child("patternFill")
