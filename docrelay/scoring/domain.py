@@ -65,6 +65,7 @@ class Domain:
     Loop over them with `document.each_file(files)`, so that each record knows its file.
     With `binary`, they come as `bytes`, exactly as they were saved. A text over `max_characters` is a parse error.
     `lists` says, for each kind of record, what is compared; `ordered` names the kinds whose order matters.
+    `keyed` names the kinds that only their keys identify: two with different keys are never one changed record.
     `tables` names the kinds whose fields are columns, so that a lost, new or renamed column is one entry.
     With `strict_spaces`, a no-break space or its like is a syntax fault wherever the parser takes it for a space.
     `formula` returns `score` and its components; with none, fidelity is the score.
@@ -84,6 +85,7 @@ class Domain:
     spans: tuple[str, ...] = ()
     lists: Mapping[str, str]
     ordered: tuple[str, ...] = ()
+    keyed: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
     strict_spaces: bool = False
     parse: Callable[[Mapping[str, Any], Document], None]  # It takes `Files`, or with `binary`, `BinaryFiles`.

@@ -107,7 +107,7 @@ class Reference:
     def _trace(self, kind: str, candidate: Document) -> Trace:
         ordered = kind in self.domain.ordered
         if kind not in self.domain.tables:
-            return trace(self.seed[kind], candidate[kind], ordered)
+            return trace(self.seed[kind], candidate[kind], ordered, kind in self.domain.keyed)
         ours, theirs = self.seed[COLUMN], candidate[COLUMN]
         columns = trace(ours, theirs, ordered=False)
         headings = [*(ours[n] for n in columns.lost), *(theirs[n] for n in columns.invented)]

@@ -34,12 +34,14 @@ class Trace:
         return len(self.lost) + len({*self.changed, *self.moved})
 
 
-def trace(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> Trace:
-    """Pair identical records, then those with the same unique key, then those with similar content."""
-    return pair(seed, candidate, ordered)[1]
+def trace(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool, keyed: bool = False) -> Trace:
+    """Pair identical records, then those with the same unique key, then, unless `keyed`, those with similar content."""
+    return pair(seed, candidate, ordered, keyed)[1]
 
 
-def pair(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> tuple[Places, Trace]:
+def pair(
+    seed: Sequence[Record], candidate: Sequence[Record], ordered: bool, keyed: bool = False
+) -> tuple[Places, Trace]:
     """The pairs of identical records, and the trace."""
     ours, theirs = as_numbers((record.identity for record in seed), (record.identity for record in candidate))
     if ours == theirs:
@@ -48,7 +50,8 @@ def pair(seed: Sequence[Record], candidate: Sequence[Record], ordered: bool) -> 
     rows, columns = unpaired(same, len(seed), len(candidate))
     same += equal_places(((n, ours[n]) for n in rows), ((n, theirs[n]) for n in columns))
     changed = _by_unique_key(seed, candidate, *unpaired(same, len(seed), len(candidate)))
-    changed += _by_similarity(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
+    if not keyed:
+        changed += _by_similarity(seed, candidate, *unpaired(same + changed, len(seed), len(candidate)))
     moved = out_of_order(sorted(same + changed)) if ordered else []
     return same, Trace(sorted(changed), moved, *unpaired(same + changed, len(seed), len(candidate)))
 

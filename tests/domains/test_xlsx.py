@@ -81,10 +81,8 @@ def test_deleted_and_inserted_rows_are_their_own_cells_and_no_others(seed):
     gone = numbers.pop(dice.randrange(15))
     new_row = dice.randrange(20, 38)
     numbers.insert(new_row - 1, 99)
-    found = entries(workbook(S=orders(range(1, 41))), workbook(S=orders(numbers)))
-    assert len(found) <= 6
-    assert {entry["place"] for entry in found if entry["kind"] != "invented"} == {f"S!{c}{gone}" for c in "ABC"}
-    assert {entry["place"] for entry in found if entry["kind"] == "invented"} <= {f"S!{c}{new_row}" for c in "ABC"}
+    found = places(workbook(S=orders(range(1, 41))), workbook(S=orders(numbers)))
+    assert found == [("lost", f"S!{c}{gone}") for c in "ABC"] + [("invented", f"S!{c}{new_row}") for c in "ABC"]
 
 
 def test_formulas_that_did_not_follow_their_rows_are_changed():

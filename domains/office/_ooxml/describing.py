@@ -15,9 +15,9 @@ _NOISE_ATTRIBUTES = {
     *("id", "uid", "paraId", "textId", "anchorId", "editId", "dirty", "err", "smtClean", "smtId", "noProof"),
     *("lang", "altLang", "mc:Ignorable", "panose", "pitchFamily", "charset", "count", "dyDescent"),
 }
-_IDLE = {("space", "preserve"), ("space", "0"), ("leader", "none")}
+_IDLE = {("space", "preserve"), ("space", "0"), ("leader", "none"), ("prstDash", "solid")}
 # Elements that say nothing when they are empty.
-_WRAPPERS = {"extLst", "ext", "avLst", "lstStyle", "rPr", "pPr", "defRPr", "spPr", "bodyPr", "layout", "srcRect"}
+_WRAPPERS = {"extLst", "ext", "avLst", "lstStyle", "rPr", "pPr", "defRPr", "spPr", "bodyPr", "layout", "srcRect", "ln"}
 _SPELLINGS = {"true": "1", "on": "1", "false": "0", "off": "0", "start": "left", "end": "right"}
 _MEASURE = re.compile(r"(-?\d{1,9}(?:\.\d{1,9})?)(pt|%)")
 _COLOUR = re.compile(r"[0-9A-Fa-f]{6}")
@@ -38,7 +38,7 @@ def attributes(node: Node, part: Part, skip: Collection[str] = ()) -> dict[str, 
 def describe(node: Node, part: Part, skip: Collection[str] = ()) -> str:
     """Such as `ln(w=9525 solidFill(srgbClr(#ff0000)))`. `skip` holds local names of elements and attributes."""
     name = node.name
-    if not node or name in _NOISE_ELEMENTS or name in skip:
+    if not node or name in _NOISE_ELEMENTS or name in skip or (name, node["val"]) in _IDLE:
         return ""
     inside = contents(node, part, skip)
     if name in _WRAPPERS and (not inside or (node.attributes.keys() == {"uri"} and " " not in inside)):

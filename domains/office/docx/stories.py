@@ -95,7 +95,9 @@ class Story:
             fields["ends"] = "section"
         self._pending_points, self._pending_fields = [], {}
         label = shortened(fields["text"].strip(), 40) or "(no text)"
-        self._part.add(where.kind, fields["text"], fields, node, place, label=label, spans=spans, cell=where.cell)
+        self._part.add(
+            where.kind, fields["text"] or label, fields, node, place, label=label, spans=spans, cell=where.cell
+        )
         for inner, word in inline.references:
             if inner.tag in DRAWINGS:
                 self._drawing(inner, replace(where, place=place))

@@ -29,6 +29,7 @@ DOMAIN = Domain(
         **SHARED_LISTS,
     },
     ordered=("slide", "shape", "paragraph", "note", "picture"),
+    keyed=("slide", "shape", "table", "picture", "chart"),
     parse=parse,
     reconcile=reconcile,
     scored_by="Fidelity: the share of records that are intact. There is no published evaluator.",

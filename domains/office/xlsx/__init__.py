@@ -38,6 +38,7 @@ DOMAIN = Domain(
         **SHARED_LISTS,
     },
     ordered=("sheet", "cell"),
+    keyed=("cell", "row", "column"),
     parse=parse,
     reconcile=reconcile,
     scored_by="Fidelity: the share of records that are intact. There is no published evaluator.",
