@@ -1,7 +1,8 @@
 """How scoring grows with the document, in every domain.
 
 A starter seed grows tenfold by nine more copies of each record, each with one word altered. Light damage alters one
-record in twenty. What is timed is parsing both sides and comparing them; tests and judges are not run.
+record in twenty. A large document has 300 copies. What is timed is parsing both sides and comparing them;
+tests and judges are not run.
 """
 
 import gc
@@ -24,6 +25,7 @@ _TARGETS = (
     ("time, lightly damaged, at 10x", 15, "x"),
     ("memory, lightly damaged, at 10x", 15, "x"),
     ("every record changed, at 10x", 10, "s"),
+    ("lightly damaged, at 300x", 10, "s"),
 )
 
 
@@ -31,6 +33,7 @@ class Growth(NamedTuple):
     time: float
     memory: float
     all_changed: float
+    large: float
 
 
 def measure() -> Iterator[Figure]:
@@ -51,7 +54,8 @@ def _growth(environment: Environment) -> Growth:
         (min(job() for _ in range(5)), _peak(job)) for job in jobs
     )
     all_changed = _score(environment, _grown(environment, 10, 0), _grown(environment, 10, 1))
-    return Growth(large_time / small_time, large_memory / small_memory, all_changed)
+    large = _score(environment, _grown(environment, 300, 0), _grown(environment, 300, 20))
+    return Growth(large_time / small_time, large_memory / small_memory, all_changed, large)
 
 
 def _grown(environment: Environment, copies: int, damage_every: int) -> dict[str, str]:

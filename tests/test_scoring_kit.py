@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import Indel
 
 import docrelay
 from docrelay.core.errors import Unscorable
@@ -12,6 +13,7 @@ from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.scoring import Domain, banded, by_assignment, by_key, each_pair, numbered, plain_number, proportion
 from docrelay.scoring.indexed_matcher import IndexedMatcher
 from docrelay.scoring.reference import MAX_DAMAGE, Reference
+from docrelay.scoring.similarity import ratio
 
 
 def parse(files, document):
@@ -125,3 +127,33 @@ def test_the_indexed_matcher_finds_exactly_difflibs_blocks(seed, length, alphabe
         cut, source = dice.randint(0, len(b)), dice.randint(0, len(b))
         b = b[:cut] + dice.choice([text(3), b[source : source + 30]]) + b[cut + dice.randint(0, 20) :]
     assert IndexedMatcher(a, b).get_matching_blocks() == SequenceMatcher(None, a, b).get_matching_blocks()
+
+
+def test_long_texts_are_compared_in_pieces_to_nearly_the_same_ratio():
+    dice = random.Random(4)
+    words = ["".join(dice.choices("abcdefghij", k=5)) for _ in range(20_000)]
+    kept = [word for word in words if dice.random() > 0.05]
+    seed, candidate = " ".join(words), " ".join(kept[:9_000] + kept[9_500:] + kept[9_000:9_500])
+    exact = Indel.normalized_similarity(seed, candidate)
+    assert exact - 0.01 < ratio(seed, candidate) <= exact
+
+
+def test_lines_after_a_placeholder_keep_their_numbers():
+    seed = "i1 0 1 220\ni1 1 1 220\ni1 2 1 220\ni1 3 1 220\n"
+    candidate = seed.replace("\n", "\n. . . as before\n", 1) + "f9 0 8 10 1\n"
+    damage = docrelay.compare("audiosyn", {"a.sco": seed}, {"a.sco": candidate})["damage"]
+    assert [(entry["kind"], entry["line"]) for entry in damage] == [("invented", 6), ("invented", 2)]
+
+
+@pytest.mark.parametrize(
+    ("domain", "name", "kept", "rest"),
+    [
+        ("jobboard", "a.txt", "Board: Quayside\n\n", "VAC-1 Rigger\nCompany: Mast & Co\n"),
+        ("foodmenu", "a.txt", "--- SUPPEN ---\n", "Linsensuppe 4,80 € (V)\nGulasch 7,20 € [G]\n"),
+        ("dbschema", "a.sql", "SELECT 1;\n", "SELECT name FROM boat;\n"),
+    ],
+)
+def test_a_dialect_that_the_formula_cannot_weigh_earns_no_free_marks(domain, name, kept, rest):
+    evaluation = docrelay.compare(domain, {name: kept + rest}, {name: kept})
+    assert evaluation["score"] == evaluation["fidelity"] <= 0.5
+    assert evaluation["score_source"] == "fidelity"

@@ -22,6 +22,7 @@ _TIME = r"(?:00:)??([\d?]{1,4}[:.,][\d?]{1,4}[:.,][\d?]{1,4}(?:[:.,][\d?]{1,6})?
 _STANDARD_TIME = re.compile("[0-9]{2}:[0-5][0-9]:[0-5][0-9],[0-9]{3}")
 _TIMES = re.compile(rf"\s*{_TIME} *-[ -] *> *{_TIME}(?![\d:,])(.*)")
 _STANDARD = re.compile(r"\d+:\d\d:\d\d,\d{3} +--> +\d+:\d\d:\d\d,\d{3}")
+_NEXT_SPEAKER = re.compile(r"\n(?=[-–])")  # A dash marks one only at the start of a line.
 _SPEAKER = re.compile(r"[A-Z][A-Z '.]{1,60}(?:\([^)\n]{0,80}\))?(?: ?\n|: ?\s*(?=\S))")
 
 
@@ -48,7 +49,10 @@ def parse(files: Files, document: Document) -> None:
 
 def _check_layout(document: Document, lines: list[str], cues: list[tuple[int, int]]) -> None:
     """Slips that strict players reject. Each cue is its first line and that of its times."""
+    firsts = {first for first, _ in cues}
+    resumed = (n for n in range(cues[0][1] + 1, len(lines)) if lines[n] and not lines[n - 1]) if cues else ()
     slips = {
+        "a cue has a blank line in it": [n for n in resumed if n not in firsts],
         "times are not written as 00:00:00,000 --> 00:00:00,000": [n for _, n in cues if not _STANDARD.match(lines[n])],
         "a cue has no number": [n for first, n in cues if first == n],
         "a cue has no blank line before it": [first for first, _ in cues[1:] if lines[first - 1]],
@@ -60,9 +64,14 @@ def _check_layout(document: Document, lines: list[str], cues: list[tuple[int, in
 
 def _add_cue(document: Document, times: re.Match[str], text: str, line: int) -> None:
     (start, shown), (end, hidden) = _moment(times[1]), _moment(times[2])
-    fields = {"start": shown, "end": hidden, "text": squeeze(text), "position": squeeze(times[3])}
+    fields = {
+        "start": shown,
+        "end": hidden,
+        "text": squeeze(_NEXT_SPEAKER.sub(" ⏎ ", text)),
+        "position": squeeze(times[3]),
+    }
     speaker = _SPEAKER.match(text)
-    words = squeeze(text[speaker.end() :]) if speaker else fields["text"]
+    words = squeeze(text[speaker.end() :]) if speaker else squeeze(text)
     document.add(
         "cue", "", fields, line, data=Cue(len(document["cue"]), start, end, words.lower()), label=f"at {shown}"
     )

@@ -24,6 +24,7 @@ from docrelay.scoring import (
     weighted,
 )
 from docrelay.scoring.pairing import equal_places, unpaired
+from domains.readers.numbers import spell_number
 from domains.readers.xml import EMPTY, HEADER, Node, Vocabulary, plain_numbers, read_xml
 
 Similarity = Callable[[Node, Node], float]
@@ -32,7 +33,15 @@ _NAMES = {"name", "link", "joint", "reference", "filename", "version"}
 _DEFAULTS = {"origin": EMPTY, "origin@xyz": "0 0 0", "origin@rpy": "0 0 0", "axis@xyz": "1 0 0", "mesh@scale": "1 1 1"}
 _DEFAULTS |= dict.fromkeys(("limit@lower", "limit@upper", "mimic@offset"), "0") | {"mimic@multiplier": "1"}
 _SHAPE = re.compile(r"(visual|collision)(?:\[([0-9]+)\])?((?:[/@].*)?)")
-_URDF = Vocabulary(lambda name, value: value if name in _NAMES else plain_numbers(value))
+
+
+def _spell(name: str, value: str) -> str:
+    if name in _NAMES:
+        return value
+    return plain_numbers(value) if " " in value else spell_number(name, value)
+
+
+_URDF = Vocabulary(_spell)
 
 
 def parse(files: Files, document: Document) -> None:

@@ -71,6 +71,14 @@ def test_validate_tells_errors_from_advice_and_says_how_to_mend(cli, dataset):
         assert line in finished.out
 
 
+def test_validate_says_when_fidelity_is_the_score(cli, tmp_path):
+    (tmp_path / "queries.sql").write_text("".join(f"SELECT name FROM boat WHERE berth = {n};\n" for n in range(20)))
+    assert cli("new", tmp_path / "queries.sql", "--output", tmp_path / "samples").status == 0
+    printed = cli("validate", "--input_path", tmp_path / "samples").out
+    assert "scored by fidelity" in printed
+    assert "the seed has none of the records that the dbschema formula weighs" in printed
+
+
 def test_your_own_file_can_be_relayed_at_once(cli, tmp_path, relay):
     (tmp_path / "My talk.srt").write_text(captions(20))
     assert cli("new", tmp_path / "My talk.srt", "--output", tmp_path / "samples").status == 0

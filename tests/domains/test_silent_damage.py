@@ -25,6 +25,15 @@ PRECEDENCE = [
     ("makefile", "Makefile", "PAGES := a.html\n", RULE),
     ("makefile", "Makefile", "include pages.mk\n", RULE),
     ("makefile", "Makefile", "tidy::\n\trm a\n", "tidy::\n\trmdir b\n"),
+    ("makefile", "Makefile", "%.pdf: %.tex\n\ttex $<\n", "%.pdf: %.md\n\tpandoc $<\n"),
+    ("dbschema", "a.sql", TABLE, "CREATE TABLE boat (at int, FOREIGN KEY (at) REFERENCES berth (id));\n"),
+    ("accounting", "a.ledger", "P 2023/03/01 OIL $4\n", "P 2023/03/01 OIL $5\n"),
+    ("circuit", "a.cir", ".param gain=4\n", ".param gain=5\n"),
+    ("musicsheet", "a.ly", "air = { c4 e }\n", "\\score { \\air }\n"),
+    ("protein", "a.pdb", "MODEL        1\n", "ATOM      1  O   HOH A   1       0.000   0.000   0.000  1.00  9.00\n"),
+    ("latex", "a.bib", "@inbook{part, crossref = {whole}}\n", "@book{whole, title = {Eels}}\n"),
+    ("python", "a.py", "#!/usr/bin/python3\n", "\n\nx = 1\n"),
+    ("malware", "a.yar", 'include "base.yar"\n', YARA),
     ("malware", "a.yar", 'import "pe"\n', YARA),
     ("latex", "a.bib", "@string{aq = {Aquatics}}\n", ARTICLE),
     ("mathlean", "A.lean", "import Std\n", "def two : Nat := 2\n"),
@@ -56,6 +65,16 @@ def test_order_counts_where_the_format_gives_it_meaning(domain, name, first, sec
 )
 def test_a_definition_may_pass_what_it_does_not_apply_to(domain, name, first, second):
     assert damage(domain, name, first + second, second + first) == []
+
+
+def test_rows_that_are_numbered_by_their_place_keep_it():
+    script = "CREATE TABLE t (id int AUTO_INCREMENT, a int);\nINSERT INTO t (a) VALUES ({}), ({});".format
+    assert damage("dbschema", "a.sql", script(5, 6), script(6, 5)) == ["numbered row t(a): moved"]
+
+
+def test_provisioners_keep_their_order():
+    resource = 'resource "a" "b" {{\n  provisioner "{}" {{}}\n  provisioner "{}" {{}}\n}}\n'.format
+    assert len(damage("infra", "a.tf", resource("file", "local-exec"), resource("local-exec", "file"))) == 1
 
 
 def test_a_lost_record_does_not_move_the_definition_after_it():
@@ -101,6 +120,10 @@ SLIPS = [
     ("quantum", "a.qasm", "OPENQASM 2.0;\nqreg r[3];\n", "qreg r[3]", "qubit[3] r"),
     ("molecule", "a.mol", MOLECULE, "M  CHG", "M CHG"),
     ("audiosyn", "a.csd", "<CsoundSynthesizer><CsScore>\ni1 0 2\n</CsScore></CsoundSynthesizer>", "CsScore", "csscore"),
+    ("calendar", "a.ics", 'BEGIN:VEVENT\nATTENDEE;CN="Moss, Ada":mailto:a@b.example\nEND:VEVENT\n', '"', ""),
+    ("calendar", "a.ics", "BEGIN:VEVENT\nDTSTART;VALUE=DATE:20230301\nEND:VEVENT\n", ";VALUE=DATE", ""),
+    ("fonteng", "a.fea", "feature ss01 { sub \\mark by x; } ss01;", "\\", ""),
+    ("molecule", "a.sdf", MOLECULE + "> <A>\n1\n\n> <B>\n2\n\n$$$$\n", "1\n\n>", "1\n>"),
     ("docker", "Dockerfile", "FROM scratch\nENV A=1\nENV B=${A}2\n", "\nENV B", " B"),
 ]
 VALUES = [
@@ -123,6 +146,8 @@ VALUES = [
     ("crystal", "a.cif", "data_a\n_chemical_name_common '?'\n", "'", ""),
     ("landmarks", "a.kml", "<Placemark><postalCode>01234</postalCode></Placemark>", ">0", ">"),
     ("jobboard", "a.txt", "[JOB-1] Cook\nCompany: Inn\nSalary: €38.000/year\n", "38.000", "38"),
+    ("recipe", "a.txt", "Ingredient 1: 1.250 g rye\nIngredient 2: 7,5 g salt\n", "1.250", "1,25"),
+    ("robotics", "a.urdf", "<robot><gazebo><serial>0042</serial></gazebo></robot>", "00", ""),
     ("foodmenu", "a.txt", "--- WINE ---\nOld port €1.200\n", "1.200", "1.20"),
 ]
 SPACING = [
@@ -135,6 +160,12 @@ SPACING = [
     ("crystal", "a.cif", "data_a\n_shelx_hkl_file\n;\n   1   0  12\n;\n", "   1   0  12", "1 0 12"),
     ("python", "a.py", '"""\n>>> 1 + 1\n2\n"""\n', "1\n2", "1 2"),
     ("vector", "a.svg", "<svg><text><tspan>the </tspan>rapist</text></svg>", "the ", "the"),
+    ("vector", "a.svg", '<svg><text xml:space="preserve">x   y</text></svg>', "   ", " "),
+    ("makefile", "Makefile", "TOP = /srv\nall:\n\tls $(TOP)/www\n", "/srv", "/srv "),
+    ("malware", "a.yar", "rule r { strings: $h = { 4D 5A } condition: $h }", "4D 5A", "4 D5A"),
+    ("latex", "a.tex", "Type \\verb|M  END| last.\n", "  ", " "),
+    ("subtitles", "a.srt", "1\n00:00:01,000 --> 00:00:02,000\n- Tea?\n- No.\n", "?\n", "? "),
+    ("text", "a.md", "Type `M  END` last.\n", "  ", " "),
     ("slides", "a.md", "## Loop\n```\nfor a in b:\n    go()\n```\n", "    go", "go"),
     ("text", "a.rst", "Run this::\n\n   if a:\n      b\n\nDone.\n", "      b", "   b"),
     ("text", "a.rst", "Intro.\n\n.. note::\n   Mind the step.\n", "   Mind", "Mind"),

@@ -70,7 +70,7 @@ def _effects(document: Document) -> Iterator[tuple[Record, str]]:
 
 
 def _affected(document: Document) -> Iterator[tuple[Record, str]]:
-    for record in document["table"] + document["row"]:
+    for record in document["table"] + document["row"] + document["numbered row"]:
         name = record.key.partition("(")[0].strip().lower()
         yield from ((record, used) for used in (EVERYTHING, name, f"rows of {name}"))
 
@@ -129,10 +129,11 @@ DOMAIN = Domain(
         "column": "its table, place, exact type, default, collation, comment and other clauses",
         "key": "an index, foreign key or check, whether it is written in its table or added afterwards",
         "row": "the table and values of an inserted row",
+        "numbered row": "likewise, where `AUTO_INCREMENT` numbers it by its place",
         "statement": "the text of any other statement, letter case outside strings aside, and its place among the "
         "tables and rows that it acts on",
     },
-    ordered=("column", "statement"),
+    ordered=("column", "numbered row", "statement"),
     strict_spaces=True,
     parse=parse,
     reconcile=reconcile,

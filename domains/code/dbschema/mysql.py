@@ -88,6 +88,8 @@ class Script:
         self.drops: dict[str, tuple[str, int, str | None]] = {}  # Those that wait for a table of their name.
 
     def read(self, text: str) -> None:
+        self.checks_keys = "foreign_key_checks" not in text.lower()
+        self.awaited: set[str] = set()  # Tables that a foreign key in this file has named before they exist.
         for part in split(read_braces(text, _SYNTAX, self.document), ";"):
             runs = _statements(part)
             for run in runs:
@@ -135,6 +137,8 @@ class Script:
     def create(self, table: Table, body: Tokens) -> None:
         table.options["preceded by"] = self.drops.pop(table.name, ("", 0, None))[0]
         self.tables.append(table)
+        if table.name.lower() in self.awaited:
+            self.document.problem(f"table {table.name[:80]} is created after a foreign key to it", table.line)
         self.standing[table.name.lower()] = table
         for item in split(body, ","):
             if item:
@@ -142,6 +146,9 @@ class Script:
                 _define(table, item, self.document.file)
             else:
                 self.document.problem(f"a comma too many in table {table.name[:80]}", table.line)
+        if self.checks_keys:
+            targets = (name for key in table.keys for name in re.findall(r" references (\w+)", key.definition))
+            self.awaited.update(name for name in targets if name not in self.standing)
 
     def alter(self, table: Table, actions: list[list[Token]]) -> bool:
         """Adding a key or a last column is another way to write the table. Other changes stay statements."""
@@ -160,11 +167,15 @@ class Script:
         listed = target[-1].inside if target else ()
         check_names(listed, self.document)
         table = self.standing.get(_name([token for token in target if token.text != "("]).lower())
-        types = {column.name.lower(): column.fields.get("type", "") for column in table.columns} if table else {}
+        columns = table.columns if table else []
+        types = {column.name.lower(): column.fields.get("type", "") for column in columns}
         names = [_name(name).lower() for name in split(listed, ",")] if listed else list(types)
         numeric = {place for place, name in enumerate(names) if _NUMERIC.match(types.get(name, ""))}
+        counters = {column.name.lower() for column in columns if "auto_increment" in column.fields}
         for (row,) in rows:
-            self.document.add("row", into, {"values": _values(row, numeric)}, row.line)
+            self.document.add(
+                "numbered row" if counters - set(names) else "row", into, {"values": _values(row, numeric)}, row.line
+            )
         return True
 
 

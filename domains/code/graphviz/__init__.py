@@ -13,11 +13,11 @@ from docrelay.scoring import (
     by_key,
     divide,
     mean,
-    plain_number,
     ratio,
     squeeze,
 )
 from domains.code.graphviz.dot import Attributes, Edge, Graphs, Node, Scope
+from domains.readers.numbers import spell_number
 
 _HTML = re.compile(r"<\s*<")
 _SWITCHES = {"center", "compound", "concentrate", "constraint", "decorate", "fixedsize", "forcelabels", "headclip"}
@@ -95,7 +95,9 @@ def _value(name: str, value: str) -> str:
     if _HTML.match(value):
         return squeeze(value).replace("> <", "><").replace("< <", "<<").replace("> >", ">>")
     return (
-        value if name.endswith(("label", "tooltip", "id", "group", "comment", "URL", "href")) else plain_number(value)
+        value
+        if name.endswith(("label", "tooltip", "id", "group", "comment", "URL", "href"))
+        else spell_number(name, value)
     )
 
 

@@ -68,6 +68,9 @@ def _add_block(document: Document, block: Block) -> None:
 
 def _fields(block: Block) -> dict[str, str]:
     fields = {path: leaf for name, value in block.attributes.items() for path, leaf in _leaves(name, value)}
+    provisioners = [" ".join(nested.labels) for nested in block.blocks if nested.kind == "provisioner"]
+    if len(set(provisioners)) > 1:  # They run in the order in which they stand.
+        fields["order of provisioners"] = ", ".join(provisioners)
     for name, blocks in _nested(block).items():
         inner = [_fields(nested) for nested in blocks]
         if len(inner) == 1 and inner[0] and len(name) < _LONGEST_PATH:

@@ -86,11 +86,11 @@ def reconcile(seed: Document, candidate: Document) -> None:
 
 
 def _definitions(document: Document) -> Iterator[tuple[Record, str]]:
-    """Targets and prerequisites are expanded as a rule is read, and the `::` rules of a target run in their order."""
+    """Targets and prerequisites are expanded as a rule is read. A target's `::` or pattern rules go by order."""
     indirect = {name for record in document["definition"] for name in _NAMED.findall(record["value"])}
     for record in document["definition"]:
         yield record, EVERYTHING if record.key in indirect or record.key.endswith("include") else record.key
-    yield from ((rule, f"{rule.key}::") for rule in document["rule"] if rule["double colon"])
+    yield from ((rule, f"{rule.key}::") for rule in document["rule"] if rule["double colon"] or "%" in rule.key)
 
 
 def _uses(document: Document) -> Iterator[tuple[Record, str]]:

@@ -14,6 +14,7 @@ _ASSIGNMENT = re.compile(rf"({_MODIFIERS})([^\s:=;]+?) ?(:{{0,3}}=|[+?!]=) ?")
 _DEFINE = re.compile(rf"({_MODIFIERS})define ([^\s:=+?!]+) ?(\S*)")
 _CONDITIONAL = re.compile(r"(ifn?eq|ifn?def|else|endif)(?![^ (])(?! [:+?!]*=) ?(.*)")
 _DIRECTIVE = re.compile(r"(-?include|sinclude|export|unexport|vpath|undefine|override|-?load)(?: (.*)|$)")
+_JOINED = re.compile(r"\$[({](\w++)[)}](?=[\w/.-])")
 _RULE = re.compile(r"([^:=;]+)(::?)")
 _NO_COMMAND = re.compile(r"\S+ [:+?!]*=|[^\s:@\"'-][^:\"'=]*:(?: |$)")
 # A condition is repeated on every rule it guards, and stands in full in its own record.
@@ -63,6 +64,7 @@ class Reader:
         self.rule: Rule | None = None
         self.conditions: list[str] = []
         self.prefix = "\t"
+        self.joined = set(_JOINED.findall(text))
 
     @property
     def condition(self) -> str:
@@ -77,11 +79,19 @@ class Reader:
                 self.command(self.rule, content)
             else:
                 self.statement(line, *references(squeeze_unquoted(content)))
+                self.note_trailing_space(line, content)
         if self.conditions:
             self.document.problem("an endif is missing")
             for rule in self.rules.values():  # That is one fault, and not one in every rule below it.
                 rule.condition = rule.condition.removeprefix(self.conditions[0]).strip()
         return list(self.rules.values())
+
+    def note_trailing_space(self, line: int, content: str) -> None:
+        """It is part of a value, which shows where more text follows the variable, as in `$(PREFIX)/bin`."""
+        for record in self.document["definition"][-1:]:
+            is_spaced = record.line == line and content.partition("#")[0][-1:].isspace()
+            if is_spaced and record["value"] and record.key in self.joined:
+                record.fields["trailing space"] = "yes"
 
     def is_command(self, text: str) -> bool:
         if not text or text.startswith(("#", "$(error", "$(warning", "$(info")):

@@ -55,6 +55,8 @@ def _scan(text: str, document: Document) -> list[int]:
         if token["comment"]:
             line, counted = line + text.count("\n", counted, token.start()), token.start()
             document.comment(" ".join(part.strip()[1:] for part in token[0].split("\n")), line)
+            if token.start() and token[0].startswith("#!/"):
+                document.problem("#! is not at the very start", line)
         elif token["margin"]:
             starts.append(token.end())
         elif token["open"]:

@@ -18,6 +18,7 @@ _SHORT = {"substitute": "sub", "position": "pos", "enumerate": "enum", "reverses
 _SHORT |= {"excludeDFLT": "exclude_dflt", "includeDFLT": "include_dflt"}
 _OPENING = {"sub", "pos", "rsub", "enum", "ignore", "script", "language", "languagesystem", "lookupflag", "feature"}
 _OPENING |= {"table", "markClass", "subtable", "anchorDef", "valueRecordDef", "include"}
+_KEYWORDS = ("NULL", "anchor", "base", "by", "cursive", "device", "from", "ligature", "lookup", "mark", "required")
 _FLAGS = ("RightToLeft", "IgnoreBaseGlyphs", "IgnoreLigatures", "IgnoreMarks")
 
 
@@ -77,6 +78,6 @@ def _named_flags(tokens: Tokens) -> Tokens:
 
 
 def _word(token: Token) -> str | None:
-    if token.text[0] == "\\" and token.text[1:2].isalpha() and token.text[1:] not in ("NULL", *_OPENING, *_SHORT):
+    if token.text[0] == "\\" and token.text[1:2].isalpha() and token.text[1:] not in (*_KEYWORDS, *_OPENING, *_SHORT):
         return token.text[1:]
     return _SHORT.get(token.text)

@@ -94,6 +94,16 @@ def reconcile(seed: Document, candidate: Document) -> None:
     _follow_keys(seed, candidate)
     _follow_abbreviations(seed, candidate)
     keep_precedence(seed, candidate, _abbreviations, _macros)
+    keep_precedence(seed, candidate, _keyed, _cross_references)
+
+
+def _keyed(document: Document) -> list[tuple[Record, str]]:
+    return [(work, work.key) for work in document["reference"]]
+
+
+def _cross_references(document: Document) -> list[tuple[Record, str]]:
+    """BibTeX finds the entry that a `crossref` names only further down."""
+    return [(work, work["crossref"]) for work in document["reference"] if work["crossref"]]
 
 
 def _abbreviations(document: Document) -> list[tuple[Record, str]]:

@@ -11,6 +11,7 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 OPTION = r"\[[^\[\]]*+\]"
 _VERBATIM = r"\\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|alltt)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
 _LITERAL = rf"{_VERBATIM}|\\verb\*?(?P<mark>[^\w\s]).{{0,200}}?(?P=mark)|\\(?:url|href)\{{[^{{}}\n]*+\}}"
+_VERB = re.compile(r"\\verb\*?([^\w\s]).{0,200}?\1")
 _COMMENT = re.compile(rf"{_LITERAL}|\\.|%(?P<comment>.*)(?:\n[ \t]*+(?!\n))?")
 _HEADING = rf"\\(?:part|chapter|(?:sub){{0,2}}section|(?:sub)?paragraph)\*?\s*+(?:{OPTION})?{_GROUP}"
 _BOUNDARY = re.compile(
@@ -74,6 +75,7 @@ def _spell(block: str) -> str:
     """One spacing wherever TeX takes no notice of it."""
     if re.match(_VERBATIM, block):
         return " ⏎ ".join(map(str.rstrip, block.split("\n")))
+    block = _VERB.sub(lambda found: found[0].replace(" ", "␣"), block)
     text = _MATHS.sub(_spell_maths, plain(block))
     return squeeze(_SET_APART.sub(r" \g<0> ", text))
 

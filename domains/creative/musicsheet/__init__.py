@@ -8,6 +8,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     divide,
     exact,
     mean,
@@ -22,6 +23,7 @@ from domains.creative.musicsheet.humdrum import read_humdrum
 from domains.creative.musicsheet.lilypond import Reader
 from domains.creative.musicsheet.musicxml import read_musicxml
 from domains.creative.musicsheet.notes import Sheet
+from domains.readers.precedence import keep_precedence
 from domains.readers.renames import adopt_names
 
 _READERS = {"abc": read_abc, "krn": read_humdrum, "musicxml": read_musicxml, "xml": read_musicxml}
@@ -49,6 +51,16 @@ def _sort(document: Document) -> None:
 def reconcile(seed: Document, candidate: Document) -> None:
     adopt_names(seed, candidate, "voice", "event")
     _sort(candidate)
+    keep_precedence(seed, candidate, _variables, _commands)
+
+
+def _variables(document: Document) -> list[tuple[Record, str]]:
+    """LilyPond needs a variable before its first use."""
+    return [(voice, f"\\{voice.key}") for voice in document["voice"]]
+
+
+def _commands(document: Document) -> list[tuple[Record, str]]:
+    return [(event, event["sign"]) for event in document["event"] if event["sign"].startswith("\\")]
 
 
 def _pitches(notes: Notes) -> str:

@@ -73,7 +73,7 @@ def _add(document: Document, node: Node, depth: int, owner: str, joints: dict[No
     styled = {
         name: value for name, value in styled.items() if defaults.get(name) != value or node[name] or node["class"]
     }
-    fields["(no space)"] = joints.get(node, "")
+    fields["(spacing)"] = joints.get(node, "")
     fields |= {f"style {name}" if name in fields else name: value for name, value in styled.items()}
     key = f"{node.name} #{node['id']}" if node["id"] else node.name
     whereabouts = text[:40] or (f"in #{owner}" if owner else "")
@@ -84,14 +84,16 @@ def _add(document: Document, node: Node, depth: int, owner: str, joints: dict[No
 
 
 def _joints(text: Node) -> dict[Node, str]:
-    """The spans that touch the word before or after them, whichever element the space would be written in."""
+    """The spacing that shows: a span that touches the word beside it, and runs of spaces that are preserved."""
     joints: dict[Node, str] = {}
     before = " "
     for span, side, run in _runs(text):
         if side == "before" and (span["x"] or span["y"] or span["dy"]):
             before = " "  # It starts a line of its own.
         if run and not (before.isspace() or run[0].isspace()):
-            joints[span] = f"{joints.get(span, '')} {side}".strip()
+            joints[span] = f"{joints.get(span, '')} none {side}".strip()
+        if text["xml:space"] == "preserve" and "  " in run.strip() and "\n" not in run.strip():
+            joints[span] = f"{joints.get(span, '')} {run.strip()}".strip()
         before = run[-1:] or before
     return joints
 

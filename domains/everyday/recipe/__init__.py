@@ -22,7 +22,7 @@ from docrelay.scoring import (
     ratio,
     weighted,
 )
-from domains.everyday.recipe.quantities import Quantity, split_quantity
+from domains.everyday.recipe.quantities import Quantity, split_quantity, with_decimal_points
 from domains.readers.plain_text import is_rule, plain, unbulleted
 from domains.readers.prose import unwrapped
 from domains.readers.renames import renames
@@ -74,6 +74,9 @@ class Entry(NamedTuple):
 def parse(files: Files, document: Document) -> None:
     for _, content in document.each_file(files):
         blocks = _blocks(content)
+        ingredients = [block for block in blocks if block.kind == "ingredient"]
+        for block, first in zip(ingredients, with_decimal_points([one.lines[0] for one in ingredients]), strict=True):
+            block.lines[0] = first
         for block in blocks:
             _add(document, block)
         for kind in _KINDS:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from unicodedata import numeric
 
 from docrelay.scoring import divide
+from domains.readers.decimals import from_comma_style, lead_of_commas
 
 _GLYPH = "[¼-¾⅐-⅞]"
 _NUMBER = rf"(?:\d{{1,6}}[ -])?\d{{1,4}}[/⁄]\d{{1,4}}|(?:\d{{1,6}} ?)?{_GLYPH}|\d{{1,9}}(?:[.,]\d{{1,9}})?|\.\d{{1,9}}"
@@ -33,6 +34,14 @@ class Quantity(NamedTuple):
     spelled: str
     kind: str
     size: float
+
+
+def with_decimal_points(ingredients: list[str]) -> list[str]:
+    """Beside `2,5 dl`, `1.500 g` is fifteen hundred."""
+    parts = [text.partition(" ") for text in ingredients]
+    if lead_of_commas(amount for amount, _, _ in parts) <= 0:
+        return ingredients
+    return [from_comma_style(amount) + space + rest for amount, space, rest in parts]
 
 
 def split_quantity(text: str) -> tuple[Quantity | None, str]:

@@ -186,6 +186,12 @@ def reconcile(seed: Document, candidate: Document) -> None:
         if transaction.identity not in known and (same := seed.view(_by_balance).get(_balanced(transaction))):
             transaction.fields = same.fields
     keep_precedence(seed, candidate, _definitions, _uses)
+    keep_precedence(seed, candidate, _prices, _prices)
+
+
+def _prices(document: Document) -> list[tuple[Record, str]]:
+    """Of a day's prices for one commodity, the last holds."""
+    return [(price, " ".join(price.key.split()[:3])) for price in document["directive"] if price.key.startswith("P ")]
 
 
 def _definitions(document: Document) -> Iterator[tuple[Record, str]]:

@@ -9,6 +9,7 @@ from docrelay.scoring import Document, ParseError, numbered, plain_number, squee
 
 _PROPERTY = re.compile(r'([A-Za-z][\w-]*)((?:;(?:"[^"]*"|[^":;])*+)*+):(.*)')
 _PARAMETER = re.compile(r'(?:"[^"]*"|[^";])+')
+_NEEDLESS_QUOTES = re.compile(r'"([^",]*)"|("[^"]*")')  # Without them a comma would part two values.
 _MOMENT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d):?(\d\d)(Z?))?")
 _DURATION = re.compile(r"\+?(-?)P(?:(\d{1,6})W)?(?:(\d{1,6})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:(\d{1,9})S)?)?")
 _TIMES = {"DTSTART", "DTEND", "DTSTAMP", "DUE", "CREATED", "COMPLETED", "LAST-MODIFIED", "RECURRENCE-ID"}
@@ -60,6 +61,8 @@ def read_components(text: str, document: Document) -> Iterator[Component]:
         elif stack and name != "END":
             if name in _TIMES | _TIME_LISTS and re.match(r"\d{4}-|\d{8}T\d\d:", value):
                 document.problem(f"{name} is written with dashes or colons", line)
+            elif name in _TIMES and len(value) == len("YYYYMMDD") and "VALUE=DATE" not in found[2].upper():
+                document.problem(f"{name} is a date without VALUE=DATE", line)
             _set(stack[-1], name, found[2], value)
         else:
             document.unread(content, line)
@@ -108,7 +111,7 @@ def _close(document: Document, stack: list[Component], *, ended: bool = False) -
 def _set(component: Component, name: str, parameters: str, value: str) -> None:
     value = _MOMENT.sub(_iso, value) if name in _TIMES | _TIME_LISTS else value
     component.values.setdefault(name, []).append(value)
-    pairs = (parameter.replace('"', "").partition("=") for parameter in _PARAMETER.findall(parameters))
+    pairs = (_NEEDLESS_QUOTES.sub(r"\1\2", parameter).partition("=") for parameter in _PARAMETER.findall(parameters))
     settings = {f"{key.upper()}={_spell(key.upper(), setting)}" for key, _, setting in pairs} - _DEFAULT_PARAMETERS
     suffix = f" ({', '.join(sorted(settings))})" if settings else ""
     parts = items(value) if name in _TIME_LISTS or name in ("CATEGORIES", "RESOURCES") else [value]

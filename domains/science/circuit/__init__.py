@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, exact, mean, ratio, weighted
+from domains.readers.precedence import keep_precedence
 from domains.readers.renames import Members, renames
 from domains.science.circuit.netlist import Part, read_netlist
 
@@ -31,6 +32,13 @@ def reconcile(seed: Document, candidate: Document) -> None:
     for record in _scoped(candidate):
         if record.data.scope in old_names:
             record.key = record.data._replace(scope=old_names[record.data.scope]).key
+    keep_precedence(seed, candidate, _overriding, _overriding)
+
+
+def _overriding(document: Document) -> list[tuple[Record, str]]:
+    """Of two parameters or models of one name only one holds, and an included file may define either."""
+    includes = [directive for directive in document["directive"] if directive.data.name in (".include", ".lib")]
+    return [(record, record.key) for record in document["parameter"] + document["model"] + includes]
 
 
 def _f1(ours: Iterable[str], theirs: Iterable[str]) -> float:

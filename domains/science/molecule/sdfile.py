@@ -213,6 +213,8 @@ def _read_items(molecule: Molecule, lines: Lines, document: Document) -> None:
     for line, content in lines:
         item = _ITEM.match(content)
         if item and (values is None or not item[1].strip()):  # A value may begin with `>` too.
+            if values is not None:
+                document.problem("a data item does not end with a blank line", line)
             values = []
             items.append((line, item[2], values))
             # Bare numbers there only count the records.

@@ -11,6 +11,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     banded,
     by_key,
     divide,
@@ -21,6 +22,7 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
+from domains.readers.precedence import EVERYTHING, every, keep_precedence
 from domains.science.protein.pdb import Atom, read_pdb
 
 _HEADER_ITEMS = ("_struct_keywords.pdbx_keywords", "_entry.id", "_struct.title")
@@ -39,6 +41,14 @@ class Summary(NamedTuple):
 def parse(files: Files, document: Document) -> None:
     for _, text in document.each_file(files):
         read_pdb(text, document)
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    keep_precedence(seed, candidate, _model_bounds, every("atom"))
+
+
+def _model_bounds(document: Document) -> list[tuple[Record, str]]:
+    return [(record, EVERYTHING) for record in document["annotation"] if record.key in ("MODEL", "ENDMDL")]
 
 
 @lru_cache(maxsize=1024)
@@ -127,6 +137,7 @@ DOMAIN = Domain(
     ordered=("atom",),
     strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("atom",),
     scored_by="Atoms kept x (0.34 positions + 0.13 B factors + 0.20 sequence + 0.13 helices and strands "
