@@ -15,6 +15,7 @@ _PARTS = (
     "diff_speed",
     "rewards",
     "media_scale",
+    "dealbench",
     "footprint",
 )
 

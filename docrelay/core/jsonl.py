@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from docrelay.core.errors import InputError
-from docrelay.core.limits import MAX_ROW_BYTES
+from docrelay.core.limits import MAX_DEPTH, MAX_ROW_BYTES
 
 Json = dict[str, Any]
 # A row is longer than the default buffer, which would take several system calls for each.
@@ -39,6 +39,16 @@ def decode_object(data: bytes) -> Json:
     if not isinstance(value, dict):
         raise InputError(f"expected a JSON object, found {type(value).__name__}")
     return value
+
+
+def is_nested_too_deeply(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        lists = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        level = [item for items in lists for item in items]
+        if not level:
+            return False
+    return True
 
 
 def encode_line(row: Json) -> bytes:

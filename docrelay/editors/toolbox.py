@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from docrelay.core.jsonl import Json
+from docrelay.core.jsonl import Json, is_nested_too_deeply
 from docrelay.models.messages import Image, ToolDefinition
 
 
@@ -48,6 +48,8 @@ class Recorder:
         return self._toolbox.definitions
 
     def call(self, name: str, arguments: Json) -> Answer:
+        if is_nested_too_deeply(arguments):  # No row could hold the call, so it is not made.
+            return Answer("Error: the arguments are nested too deeply", failed=True)
         arguments = json.loads(json.dumps(arguments))  # As they will be stored, whatever the caller does to them later.
         with self._lock:
             answer = self._toolbox.call(name, arguments)

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import fsum
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
@@ -16,11 +18,22 @@ from docrelay.results.folder import ResultsFolder, check_version
 
 
 class Metric(BaseModel):
-    """A run's figure is the mean over the rows that have `key`, on the benchmark's own scale."""
+    """A run's figure is the mean over the rows that have `key`, on the benchmark's own scale.
+
+    A `counted` one is 0 or 1 in each row, and is summed. A `minor` one is kept out of the ranking's columns.
+    """
 
     key: str
     title: str
     decimals: int = 3
+    counted: bool = False
+    minor: bool = False
+
+    def of(self, values: Sequence[float]) -> float:
+        return fsum(values) if self.counted else fmean(values)
+
+    def shown(self, value: float | None) -> str:
+        return "-" if value is None else f"{value:z.{0 if self.counted else self.decimals}f}"
 
 
 class About(BaseModel):

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from docrelay.core.disk import replace_file
@@ -35,9 +34,9 @@ class Scored:
     about: About
 
     def __str__(self) -> str:
-        metrics = [metric for metric in self.about.metrics if metric.key in self.means.get("overall", {})]
+        metrics = [metric for metric in self.about.metrics if metric.key in self.means["overall"] and not metric.minor]
         lines = [
-            [name, str(means["rows"]), *(f"{means[m.key]:.{m.decimals}f}" if m.key in means else "-" for m in metrics)]
+            [name, str(means["rows"]), *(m.shown(means.get(m.key)) for m in metrics)]
             for name, means in self.means.items()
         ]
         return "\n".join([plain_table(["", "rows", *(metric.title for metric in metrics)], lines), *self.notes])
@@ -96,7 +95,7 @@ def _means(
     suite: Suite[Any], cases: Mapping[str, Case[Any]], scored: list[tuple[str | None, Json]]
 ) -> tuple[dict[str, Json], list[str]]:
     counted: list[tuple[str, Mapping[str, Any]]] = [
-        (task_id, row) for task_id, row in scored if task_id and "error" not in row
+        (task_id, suite.metrics_of(row)) for task_id, row in scored if task_id and "error" not in row
     ]
     notes = []
     answered = {task_id for task_id, _ in scored}
@@ -113,5 +112,5 @@ def _means(
     means: dict[str, Json] = {}
     for name, rows in groups.items():
         values = {m.key: [row[m.key] for row in rows if row.get(m.key) is not None] for m in suite.about.metrics}
-        means[name] = {"rows": len(rows)} | {key: fmean(own) for key, own in values.items() if own}
+        means[name] = {"rows": len(rows)} | {m.key: m.of(values[m.key]) for m in suite.about.metrics if values[m.key]}
     return means, notes

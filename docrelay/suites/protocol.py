@@ -138,8 +138,12 @@ class Suite(ABC, Generic[Content]):
         return str(prediction.get("task_id"))
 
     def score(self, case: Case[Content], prediction: Json, options: SuiteOptions, services: Services) -> Json:
-        """The row out for a stored answer, with each metric under its key. `InputError` is for a bad row."""
+        """The row out for a stored answer. `InputError` is for a bad row."""
         raise InputError(f"{self.about.title} has no format for stored answers")
+
+    def metrics_of(self, scored: Json) -> Mapping[str, float]:
+        """Those of a row that `score` returned."""
+        return {metric.key: scored[metric.key] for metric in self.about.metrics if scored.get(metric.key) is not None}
 
     def unanswered(self, case: Case[Content]) -> Mapping[str, float] | None:
         """The metrics of a task that has no stored answer, if the benchmark keeps it in the mean."""
