@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from docrelay.scoring.pairing import Places, equal_places, unpaired
 from docrelay.scoring.records import COMMENT, SYNTAX, Document, Record
-from docrelay.scoring.tracing import Trace, trace
+from docrelay.scoring.tracing import Trace, out_of_order, trace
 
 _NO_LETTERS = re.compile(r"[\W_]+")
 _CODE = re.compile(r"[^\W_]|[][(){}]")
@@ -24,6 +24,7 @@ class Position:
     nearest: list[Record]  # Those that start there, or else on the next line that has any.
     previous: list[Record]
     section: list[Record]  # Under a comment on its own line, all the records down to the next such comment.
+    passage: int  # The same for the lines of one block of comment, and 0 for a comment after code.
     leads_file: bool
     set_apart: bool  # A blank line follows, so it may as well speak of what came before.
 
@@ -69,12 +70,25 @@ def trace_comments(seed: Layout, candidate: Layout, traces: Mapping[str, Trace])
         )
     rows, columns = unpaired(same, len(ours), len(theirs))
     rest = trace([ours[n] for n in rows], [theirs[n] for n in columns], ordered=False)
+    moved = {(a, b) for a, b in same if neighbours.differ(seed.positions[a], candidate.positions[b])}
     return Trace(
         changed=[(rows[row], columns[column]) for row, column in rest.changed],
-        moved=[(a, b) for a, b in sorted(same) if neighbours.differ(seed.positions[a], candidate.positions[b])],
+        moved=sorted(moved.union(_shuffled(seed, candidate, sorted(set(same) - moved)))),
         lost=[rows[row] for row in rest.lost],
         invented=[columns[column] for column in rest.invented],
     )
+
+
+def _shuffled(seed: Layout, candidate: Layout, same: Places) -> Places:
+    """The lines of one block of comment are read in their order. One that repeats, such as a rule, proves nothing."""
+    ours, theirs = seed.document[COMMENT], candidate.document[COMMENT]
+    repeats = Counter(comment["text"] for comment in ours) | Counter(comment["text"] for comment in theirs)
+    passages: dict[Hashable, Places] = defaultdict(list)
+    for a, b in same:
+        before, after = seed.positions[a], candidate.positions[b]
+        if before and after and before.passage and after.passage and repeats[ours[a]["text"]] == 1:
+            passages[ours[a].file, before.passage, theirs[b].file, after.passage].append((a, b))
+    return [pair for pairs in passages.values() for pair in out_of_order(pairs)]
 
 
 class _Neighbours:
@@ -154,6 +168,9 @@ def _positions(comments: list[Record], records: list[Record], lines: list[str]) 
         ]
         for head, end in zip(heads, [*heads[1:], len(lines)], strict=False)
     }
+    passages: dict[int, int] = {}
+    for line in sorted(filled):
+        passages[line] = passages.get(line - 1, line)
     found = {}
     for comment in comments:
         alone = comment.line in filled
@@ -166,6 +183,7 @@ def _positions(comments: list[Record], records: list[Record], lines: list[str]) 
             nearest=nearest,
             previous=starting[starts[place - 1]] if place else [],
             section=sections[line] if alone else nearest,
+            passage=passages.get(comment.line or 0, 0),
             leads_file=alone and place == 0,
             set_apart=alone and not lines[line - 1].strip(),
         )

@@ -17,6 +17,8 @@ from docrelay.scoring import (
     squeeze,
     weighted,
 )
+from docrelay.scoring.records import COMMENT, SYNTAX, UNREAD
+from domains.readers.renames import renames
 
 _SECTION = re.compile(r"\[([^\]=]*+)(\]?)\s*(?:;(.*))?")
 _WHOLE = re.compile(r"[0-9]{1,9}")
@@ -44,10 +46,30 @@ Sections = dict[str, dict[str, tuple[str, int, str | None]]]  # Each value with 
 
 
 def parse(files: Files, document: Document) -> None:
-    document.extra["repeats"] = Counter()
+    _add_draft(files, document, {})
+
+
+def reconcile(seed: Document, candidate: Document) -> None:
+    """A misspelt heading is one fault: its entries are read again under the seed's. The formula still sees it."""
+    renamed = renames(seed.extra["keys"], candidate.extra.get("keys", []))
+    if not renamed:
+        return
+    for_formula, faults = candidate.extra, list(candidate[SYNTAX])
+    for kind in (*DOMAIN.lists, COMMENT, UNREAD):
+        candidate.lists.pop(kind, None)
+    _add_draft(for_formula["files"], candidate, renamed)
+    candidate.extra, candidate.lists[SYNTAX] = for_formula, faults
+    for new, old in renamed.items():
+        file, line = for_formula["headings"][new]
+        candidate.problem(f"[{old.upper()}] is headed [{new.upper()}]", line, file=file)
+
+
+def _add_draft(files: Files, document: Document, renamed: dict[str, str]) -> None:
+    document.extra = {"repeats": Counter(), "files": files, "headings": {}}
     sections: Sections = {}
     for _, text in document.each_file(files):
-        _read(text, sections, document)
+        _read(text, sections, document, renamed)
+    document.extra["keys"] = [(section, key) for section, entries in sections.items() for key in entries]
     threads: dict[tuple[str, str], tuple[dict[str, str], int, str | None]] = {}
     for section, entries in sections.items():
         for key, (value, line, file) in entries.items():
@@ -65,14 +87,17 @@ def parse(files: Files, document: Document) -> None:
         document.add(kind, key, fields, line, file=file)
 
 
-def _read(text: str, sections: Sections, document: Document) -> None:
+def _read(text: str, sections: Sections, document: Document, renamed: dict[str, str]) -> None:
     section = None
     seen = set()
     for line, content in numbered(text):
         content = content.strip()
         key, equals, value = content.partition("=")
         if header := _SECTION.fullmatch(content):
-            sections.setdefault(section := squeeze(header[1]).lower(), {})
+            heading = squeeze(header[1]).lower()
+            section = renamed.get(heading, heading)
+            sections.setdefault(section, {})
+            document.extra["headings"].setdefault(heading, (document.file, line))
             document.comment(header[3] or "", line)
             if not header[2]:
                 document.problem(f"[{section.upper()} lacks its bracket", line)
@@ -147,6 +172,7 @@ DOMAIN = Domain(
     },
     strict_spaces=True,
     parse=parse,
+    reconcile=reconcile,
     formula=formula,
     weighs=("end", "pick", "treadle"),
     scored_by="0.30 threading + 0.30 treadling + 0.20 tie-up + 0.10 colour table + 0.10 loom, warp and weft settings.",

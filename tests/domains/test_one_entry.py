@@ -101,6 +101,8 @@ def test_a_commodity_has_one_decimal_style():
         ("chess", "a.pgn", "1. d4 d5 2. Nf3 Nf6 3. Nbd2 e6 *", "2. Nf3 Nf6 ", "", ["ply 2. Nf3: lost", "ply 2... Nf6: lost"]),
         ("transit", "fare_attributes.txt", "fare_id,price\nA,2.70\n", "price", "prise", ["syntax fault column price of fare_attributes is headed prise: invented"]),
         ("starcatalog", "a.vot", stars(["z"], [["2.70"]]).replace("char", "float"), "float", "flot", ["column z: @datatype float -> flot"]),
+        ("weaving", "a.wif", "[WEFT]\nSpacing=2.70\nThreads=8\n", "WEFT", "WEFF", ["syntax fault [WEFT] is headed [WEFF]: invented"]),
+        ("dbschema", "a.sql", "CREATE TABLE t (a float DEFAULT 2.70);\nINSERT INTO t VALUES (1.50);", "float", "flot", ["column t.a: type float -> flot"]),
         ("text", "a.md", "1. Rig\n2. Sail\n3. Moor\n", "2. Sail\n", "", ["block Sail: lost (kind item, text Sail, within numbers)"]),
         ("json", "a.yaml", "off: 1\ntrue: 2\n", "1\ntrue: 2", "3\ntrue: 4", ["value .true: value 2 -> 4", "value .off: value 1 -> 3"]),
         ("graphviz", "a.dot", 'digraph { pump [label="Bilge pump", width=2] }', "pump [", "pomp [width=3] pomp [height=1,", ["node pump: name pump -> pomp", "node pump: height (none) -> 1"]),

@@ -4,7 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from docrelay.scoring import Components, Document, Domain, Files, Record, by_key, divide, jaccard, weighted
+from docrelay.scoring import (
+    Components,
+    Document,
+    Domain,
+    Files,
+    Record,
+    by_key,
+    divide,
+    jaccard,
+    plain_number,
+    weighted,
+)
 from domains.code.dbschema.mysql import Column, Key, Script, Table
 from domains.readers.parts import Part, add_part, follow_owners
 from domains.readers.precedence import EVERYTHING, keep_precedence
@@ -18,6 +29,7 @@ _TYPE_CLASSES = {
     "datetime": re.compile(r"datetime\b"),
 }
 _SETTING = re.compile(r"(?:/\*!\d* ?)?(?:set|use|begin|start|commit|rollback|unlock|(?:create|drop) database)\b")
+_ROWS = ("row", "numbered row")
 _COSTS = (0.20, 0.15, 0.06, 0.02)
 _KEY_NAMES = {"primary": "primary key", "unique": "unique key", "foreign": "foreign key"}
 
@@ -56,7 +68,22 @@ def parse(files: Files, document: Document) -> None:
 
 def reconcile(seed: Document, candidate: Document) -> None:
     follow_owners(seed, candidate)
+    _follow_types(seed, candidate)
     keep_precedence(seed, candidate, _effects, _affected)
+
+
+def _follow_types(seed: Document, candidate: Document) -> None:
+    """A changed table is no fault in a row or a default that is written as before."""
+    kinds = {row.key: kind for kind in _ROWS for row in seed[kind]}
+    values = {(row.key, row.data): row.fields for kind in _ROWS for row in seed[kind]}
+    rows = [(kind, row) for kind in _ROWS for row in candidate.lists.pop(kind, [])]
+    for kind, row in rows:
+        row.fields = values.get((row.key, row.data), row.fields)
+        candidate.lists.setdefault(kinds.get(row.key, kind), []).append(row)
+    for ours, theirs in by_key(seed["column"], candidate["column"], lambda column: column.key):
+        is_same = ours["default"] and plain_number(ours["default"]) == plain_number(theirs["default"])
+        if is_same and ours["type"] != theirs["type"]:
+            theirs.fields = theirs.fields | {"default": ours["default"]}
 
 
 def _effects(document: Document) -> Iterator[tuple[Record, str]]:

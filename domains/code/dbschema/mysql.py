@@ -172,10 +172,9 @@ class Script:
         names = [_name(name).lower() for name in split(listed, ",")] if listed else list(types)
         numeric = {place for place, name in enumerate(names) if _NUMERIC.match(types.get(name, ""))}
         counters = {column.name.lower() for column in columns if "auto_increment" in column.fields}
+        kind = "numbered row" if counters - set(names) else "row"
         for (row,) in rows:
-            self.document.add(
-                "numbered row" if counters - set(names) else "row", into, {"values": _values(row, numeric)}, row.line
-            )
+            self.document.add(kind, into, {"values": _values(row, numeric)}, row.line, data=written([row]))
         return True
 
 
