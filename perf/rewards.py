@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
+
 import docrelay
 from docrelay.core.fences import write_files
 from docrelay.core.files import text_files
@@ -26,12 +28,18 @@ def measure() -> Iterator[Figure]:
     random.Random(1).shuffle(answers)
     batches = [_batch(answers[start : start + _ROWS_A_BATCH]) for start in range(0, len(answers), _ROWS_A_BATCH)]
     docrelay.reward(*batches.pop())  # Starts the workers.
-    started = time.perf_counter()
+    started, cpu_before = time.perf_counter(), _cpu_seconds()
     rewards = [reward for batch in batches for reward in docrelay.reward(*batch)]
     seconds = time.perf_counter() - started
     assert None not in rewards
     yield "Rewards a second on 3,000-token tasks, in groups of 8", len(rewards) / seconds, 0, "/s"
     yield "The same as time a reward; 5 ms is 200 a second", 1000 * seconds / len(rewards), 5, "ms"
+    yield "CPU a reward, over all processes", 1000 * (_cpu_seconds() - cpu_before) / len(rewards), 0, "ms"
+
+
+def _cpu_seconds() -> float:
+    times = [process.cpu_times() for process in (psutil.Process(), *psutil.Process().children())]
+    return sum(each.user + each.system for each in times)
 
 
 def _batch(answers: list[str]) -> tuple[list[str], list[str]]:

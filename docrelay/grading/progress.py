@@ -161,10 +161,22 @@ class _Attempt:
         self.written = min(start.writable, ((self.placed - start.tally) & start.to_write).total())
 
     def result(self) -> Progress:
-        counts = [_Count(self.written, self.start.writable), self._removals(), self._refilings(), *self._reorderings()]
+        counts = [self._writings(), self._removals(), self._refilings(), *self._reorderings()]
         required = sum(count.required for count in counts)
         made = sum(min(max(0, count.made), count.required) for count in counts)
         return Progress(self._fidelity(), made / required if required else None, self._damage(), required)
+
+    def _writings(self) -> _Count:
+        """Hedging earns nothing: the old record beside the new one, or several guesses at its numbers."""
+        start = self.start
+        unwritten = start.writable - self.written
+        undone = divide(unwritten, start.writable, empty=0.0)
+        hedges = max(0.0, self._share_left - undone) * min(start.writable, start.to_replace.total())
+        if self.invented.total() > unwritten and not start.damaged:
+            wanted = {record.blurred(set()) for record in start.to_write}
+            guesses = [record for record in self.invented if record.blurred(set()) in wanted]
+            hedges += max(0, len(guesses) - unwritten)
+        return _Count(self.written - hedges, start.writable)
 
     def _removals(self) -> _Count:
         """A record is not removed by spoiling it, nor by a loss that takes the others with it."""

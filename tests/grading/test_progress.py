@@ -150,6 +150,15 @@ def test_progress_is_the_share_of_changes_made():
     assert (found.progress, found.damage, found.required) == (4 / len(changed), 0, len(changed))
 
 
+def test_hedging_is_no_progress():
+    old_and_new = [version for row in ROWS for version in dict.fromkeys([row, *renamed([row])])]
+    assert measure("rename", plain_table(old_and_new)).progress == 0
+    name, town, grams = ROWS[0]
+    guesses = [(name, town, grams * factor) for factor in (10, 100, 1000)]
+    target, reply = plain_table([guesses[0], *ROWS[1:]]), plain_table([*guesses, *ROWS[1:]])
+    assert measure_progress(plain_table(ROWS), target, reply, "spreadsheet").progress == 0
+
+
 def test_wrong_numbers_are_no_progress_from_an_undamaged_input():
     reply = {"a.csv": table([(*row, 1) for row in ROWS], "abcd")}
     assert measure("running total", reply).progress < 0.1
