@@ -87,6 +87,16 @@ def test_a_changed_style_is_one_entry_and_an_unused_one_is_none():
     assert entries(resize("Heading 3")) == []
 
 
+def test_an_equations_signs_count():
+    equation = (
+        '<m:oMath><m:nary><m:naryPr><m:chr m:val="{}"/></m:naryPr><m:e><m:r><m:t>x</m:t></m:r></m:e></m:nary></m:oMath>'
+    )
+    seed, candidate = (replaced(SEED, BODY, "</w:p>", equation.format(sign) + "</w:p>") for sign in "∑∏")
+    (line,) = damage(NAME, seed, candidate)
+    assert "chr(∑)" in line
+    assert "chr(∏)" in line
+
+
 def test_a_text_box_counts_once():
     box = "<w:pict><w:txbxContent><w:p><w:r><w:t>{}</w:t></w:r></w:p></w:txbxContent></w:pict>"
     both = f'<mc:AlternateContent><mc:Choice Requires="wps">{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>'

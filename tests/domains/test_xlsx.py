@@ -115,6 +115,11 @@ def test_a_renamed_or_moved_sheet_is_one_entry():
     assert (entry["list"], entry["kind"]) == ("sheet", "moved")
 
 
+def test_a_resized_chart_is_changed():
+    (entry,) = entries(SEED, replaced(SEED, "xl/drawings/drawing1.xml", r"(<xdr:to><xdr:col>)\d+", r"\g<1>6"))
+    assert (entry["list"], entry["field"], entry["after"]) == ("chart", "range", "E2:G16")
+
+
 def test_a_shared_formula_equals_one_written_out():
     seed = workbook(S=orders([1, 2]))
     shared = replaced(seed, SHEET, r"<f>B1\*2</f>", '<f t="shared" ref="C1:C2" si="0">B1*2</f>')

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from docrelay.scoring import Record
-from domains.office._ooxml.describing import contents
+from domains.office._ooxml.describing import contents, meaning
 from domains.office._ooxml.markup import NOTHING, Node
 from domains.office._ooxml.package import Part
 from domains.office._ooxml.reading import add_theme
@@ -112,5 +112,6 @@ def _add_comment(
         spans += runs.read(paragraph, styles.inherited(style_id, "w:rPr")).spans
         state = states.get(paragraph["paraId"], state)
     fields = text_fields(joined(spans)) | fields | {"author": comment["author"]}
+    fields["image"] = ", ".join(meaning(part, image["r:embed"]) for image in comment.find("a:blip"))
     fields |= {"resolved": "yes" if state.flag("done") else "", "reply": "yes" if state["paraIdParent"] else ""}
     part.add("comment", fields["text"], fields, comment, place, label=f"by {comment['author']}", spans=joined(spans))

@@ -120,9 +120,8 @@ class RunReader:
         elif node.tag in ("w:commentRangeStart", "w:commentRangeEnd"):
             self.follow_comment(node)
         elif node.tag in ("m:oMath", "m:oMathPara"):
-            structure = " ".join(inner.name for inner in node.walk() if inner.child("m:e") or inner.child("m:num"))
             text = "".join(inner.text for inner in node.find("m:t"))
-            self._write(text, marks | {Mark(OBJECTS, f"equation {structure}".strip())}, deleted)
+            self._write(text, marks | {Mark(OBJECTS, f"equation {_structure(node)}".strip())}, deleted)
         else:
             if node.tag == "w:p":
                 self._part.fault("a paragraph stands inside another")
@@ -203,6 +202,20 @@ class RunReader:
             self._found.spans.append(Span(text, marks, deleted))
             for comment_id in self._open_comments:
                 self.commented.setdefault(comment_id, []).append(text)
+
+
+def _structure(equation: Node) -> str:
+    """Its fractions, roots and signs, with the text that each holds, however that is cut into runs."""
+    words = []
+    for node in equation.children:
+        if node.tag == "m:r":
+            words.append("".join(text.text for text in node.find("m:t")))
+        elif node.tag.startswith("m:") and node.tag != "m:ctrlPr":
+            inside = node["val"] or _structure(node)
+            words.append(f" {node.name}({inside})" if inside else "")
+        elif node.tag in REVISIONS:
+            words.append(f" {node.name}({_structure(node)})")
+    return "".join(words).strip()
 
 
 def _link(address: str, anchor: str) -> Mark:

@@ -147,7 +147,8 @@ class Story:
 
     def _row(self, row: Node, where: Where, numbers: tuple[int, int], style_of: Callable[[int], TableStyle]) -> None:
         """A row and a cell are no records: their settings go with their first paragraph."""
-        self._pending_fields |= {"starts": "row", "row": self._settings(row.child("w:trPr"))}
+        row_settings = map(self._settings, row.all("w:trPr", "w:tblPrEx"))
+        self._pending_fields |= {"starts": "row", "row": ", ".join(filter(None, row_settings))}
         self._pending_points += [point(TRACKED, f"row {what}") for what in revisions_in(row.child("w:trPr"))]
         column = 1
         for cell in self._within(row, "w:tc"):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from docrelay.scoring import squeeze
 from domains.office._ooxml.describing import contents, describe, settings
-from domains.office._ooxml.drawing import identity, read_graphic
+from domains.office._ooxml.drawing import identity, millimetres, read_graphic
 from domains.office._ooxml.drawing_text import TextStyle, body_text, read_spans
 from domains.office._ooxml.markup import Node, integer
 from domains.office._ooxml.package import Part
@@ -86,6 +86,7 @@ def _add_table(sheet: Sheet, table: Part, taken: list[formulas.Area]) -> None:
             column["totalsRowFunction"] for column in columns if column["totalsRowFunction"] != "none"
         ).strip(),
         "style": settings(root.child("tableStyleInfo"), table),
+        "filter buttons": "yes" if root.child("autoFilter") else "",
         "criteria": contents(root.child("autoFilter"), table, ["ref", "sortState"]),
     }
     sheet.others.append(("table", table.add("table", root["displayName"], fields, root, place)))
@@ -107,6 +108,11 @@ def _add_pivot_table(sheet: Sheet, pivot: Part) -> None:
     sheet.others.append(("pivot table", record))
 
 
+def _address(corner: Node) -> str:
+    column, row = (integer(corner.child(tag).text) + 1 for tag in ("xdr:col", "xdr:row"))
+    return f"{formulas.column_letters(column)}{row}"
+
+
 def _add_drawing(sheet: Sheet, drawing: Part, anchor: Node, node: Node) -> None:
     kind, fields = read_graphic(node, drawing, cached_data=False)
     if kind == "chart":
@@ -115,12 +121,10 @@ def _add_drawing(sheet: Sheet, drawing: Part, anchor: Node, node: Node) -> None:
     marks = [text_fields(read_spans(paragraph, drawing, TextStyle())) for paragraph in body.all("a:p")]
     fields["text"] = body_text(body, drawing)
     fields["rich text"] = "; ".join(value for found in marks for name, value in found.items() if name != "text")
-    corners = [
-        formulas.column_letters(integer(corner.child("xdr:col").text) + 1)
-        + str(integer(corner.child("xdr:row").text) + 1)
-        for corner in anchor.all("xdr:from", "xdr:to")
-    ]
-    fields["range"] = corners[0] if corners else ""
+    corners = [_address(corner) for corner in anchor.all("xdr:from", "xdr:to")]
+    fields["range"] = ":".join(corners)
+    for extent in anchor.all("xdr:ext"):
+        fields["size"] = millimetres(extent["cx"], extent["cy"])
     key = fields.get("image") or fields.get("title") or kind
     place = sheet.prefix + corners[0] if corners else sheet.name
     label = fields.get("title") or identity(node)["name"]
