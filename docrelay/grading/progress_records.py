@@ -97,10 +97,10 @@ class Reader:
         if partner is None or text == self._target[partner]:
             return _records(reference.seed, reference.domain), 0
         # The domain may put the file in the target's terms, such as its wrapping or its numbering.
-        comparison = reference.comparison({partner: text})
-        if comparison.parse_error is not None:
+        document, parse_error = reference.read({partner: text})
+        if parse_error is not None:
             return _lines(text), 1
-        return _records(comparison.candidate, reference.domain), len(comparison.candidate[SYNTAX])
+        return _records(document, reference.domain), len(document[SYNTAX])
 
     def _partner(self, name: str) -> str | None:
         """The target's file of this name, or else its largest of this format."""

@@ -82,7 +82,11 @@ class Reference:
         rest = replace(rest, traces={**rest.traces, **added})
         return rest if sum(rest.damage_counts().values()) < entries and not rest.parse_error else whole
 
-    def _as_written(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
+    def read(self, files: AnyFiles) -> tuple[Document, str | None]:
+        """A candidate's records in the seed's terms, and the error if none could be read. Nothing is paired."""
+        return self._read(*self._tidy(files))
+
+    def _read(self, files: AnyFiles, given_names: dict[str, str]) -> tuple[Document, str | None]:
         parse_error = None
         try:
             candidate = self._parse(files, given_names)
@@ -94,6 +98,10 @@ class Reference:
             if len(read) == 1:  # For the records that it has added.
                 assign_only_file(candidate, given_names[read[0]])
         candidate.lists[SYNTAX] = self._new_faults(candidate[SYNTAX])
+        return candidate, parse_error
+
+    def _as_written(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
+        candidate, parse_error = self._read(files, given_names)
         kinds = dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         traces = {
             kind: self._trace(kind, candidate) for kind in kinds if kind != COMMENT or kind in self.domain.ordered
