@@ -1,8 +1,5 @@
 """A camera's photograph and a song, each with one small fault and each altered throughout."""
 
-import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,18 +9,9 @@ import soundfile
 from PIL import Image
 
 from perf import Figure
+from perf.comparing import compare_alone
 
 _RATE, _SECONDS = 44_100, 300
-# Its own peak is read from /proc, since Linux hands a parent's peak down to the child's `ru_maxrss`.
-_COMPARE = """
-import json, re, sys, time
-from pathlib import Path
-import docrelay
-seed, candidate = ({path.name: path.read_bytes()} for path in map(Path, sys.argv[2:]))
-result = docrelay.compare(sys.argv[1], seed, candidate)
-kilobytes = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-print(json.dumps([time.process_time(), int(kilobytes) / 1e3, len(result["damage"])]))
-"""
 
 
 def measure() -> Iterator[Figure]:
@@ -37,8 +25,7 @@ def measure() -> Iterator[Figure]:
             ("Five minutes of stereo, with a dropout", "audio", "seed.wav", "dropout.wav"),
             ("The same, played backwards", "audio", "seed.wav", "backwards.wav"),
         ):
-            command = [sys.executable, "-c", _COMPARE, domain, str(folder / seed), str(folder / candidate)]
-            seconds, megabytes, entries = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+            seconds, megabytes, entries = compare_alone(domain, folder / seed, folder / candidate)
             yield f"{title}: CPU time", seconds, 0, "s"
             yield f"{title}: peak memory", megabytes, 0, "MB"
             yield f"{title}: damage entries", entries, 0, ""

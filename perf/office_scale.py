@@ -1,12 +1,6 @@
-"""Large Office files, each compared with a copy that has one fault.
+"""Large Office files, each compared with a copy that has one fault."""
 
-A process of its own reads both files and compares them. Its time includes starting Python.
-"""
-
-import json
 import random
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,21 +9,11 @@ import docx
 import openpyxl
 
 from perf import Figure
+from perf.comparing import compare_alone
 
 _ROWS = 25_000  # Of eight cells.
 _PAGES = 300
 _WORDS = ("bridge", "path", "the", "of", "river", "survey", "timber", "and", "repair", "gate", "north", "was", "sound")
-_COMPARE = """
-import json, resource, sys
-from pathlib import Path
-import docrelay
-
-seed, candidate = map(Path, sys.argv[1:])
-result = docrelay.compare(seed.suffix[1:], {seed.name: seed.read_bytes()}, {seed.name: candidate.read_bytes()})
-usage = resource.getrusage(resource.RUSAGE_SELF)
-megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-print(json.dumps([usage.ru_utime + usage.ru_stime, megabytes, len(result["damage"])]))
-"""
 
 
 def measure() -> Iterator[Figure]:
@@ -42,8 +26,7 @@ def measure() -> Iterator[Figure]:
             seed, candidate = Path(folder, f"seed.{extension}"), Path(folder, f"candidate.{extension}")
             write(seed, damaged=False)
             write(candidate, damaged=True)
-            output = subprocess.run([sys.executable, "-c", _COMPARE, seed, candidate], check=True, capture_output=True)
-            seconds, megabytes, entries = json.loads(output.stdout)
+            seconds, megabytes, entries = compare_alone(extension, seed, candidate)
             yield f"{title}: CPU time", seconds, 10, "s"
             yield f"{title}: peak memory", megabytes, 500, "MB"
             yield f"{title}: damage entries", entries, most_entries, ""

@@ -58,7 +58,9 @@ class DiffText:
             key = ""
         elif key.endswith("…") and before.startswith("…"):
             key = f"{key[:30]}…"
-        subject = f"{entry['list']} {key}".strip() + (f" at {entry['place']}" if "place" in entry else "")
+        subject = f"{entry['list']} {key}".strip()
+        if entry.get("place", key) != key:
+            subject += f" at {entry['place']}"
         if entry["kind"] == "changed":
             what = f"{_shown(entry.get('field', ''))} {self._change(before, after)}"
         else:

@@ -64,7 +64,7 @@ def _open_sheets(main: Part, file_prefix: str) -> list[Sheet]:
             main.fault("a sheet's name is repeated, too long or has a forbidden character", name)
         names.add(name.lower())
         fields = {"name": name, "visibility": "" if node["state"] == "visible" else node["state"]}
-        record = main.add("sheet", file_prefix + name, fields, node)
+        record = main.add("sheet", file_prefix + name, fields, node, file_prefix + name)
         sheets.append(Sheet(name, file_prefix + formulas.sheet_prefix(name), main.open(node["r:id"]), record))
     if all(sheet.record["visibility"] for sheet in sheets):
         main.fault("no sheet is visible")
