@@ -19,15 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> int:
     import pandas as pd
 
-    from docrelay.api.tables import open_analysis
+    from docrelay.api.tables import open_contents
     from docrelay.report.formats import as_csv, as_json, for_people
-    from docrelay.report.tables.paired import paired_tables
 
-    tables = paired_tables(open_analysis(flags.folders, None, flags.k), flags.first, flags.second)
+    contents = open_contents(flags.folders, None, flags.k)
+    tables = contents.paired(flags.first, flags.second)
     if flags.format == "json":
         text = as_json(tables, A=flags.first, B=flags.second)
     elif flags.format == "csv":
-        rows = pd.concat([tables[0].frame.assign(domain="(all)"), tables[1].frame])[tables[1].frame.columns]
+        overall, parts = (table.frame for table in tables)
+        rows = pd.concat([overall.assign(**{"category" if contents.suites else "domain": "(all)"}), parts])[
+            parts.columns
+        ]
         text = as_csv(rows.assign(model_A=flags.first, model_B=flags.second))
     else:
         text = for_people(tables, flags.format)

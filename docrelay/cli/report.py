@@ -8,6 +8,7 @@ from docrelay.cli.flags import add_dataset_flags
 from docrelay.core.errors import InputError, unknown_name
 
 FORMATS = ("terminal", "markdown", "csv", "json", "latex")
+REVEAL = "also show what gives a suite's answers away; do not share the result"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,24 +18,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tables", nargs="+", metavar="NAME", help="only these tables, in full, such as domains, edits or steps")
     add("--k", type=int, help="read the runs after this many steps (default: where each ends)")
     add("--output", type=Path, metavar="PATH", help="a file to write; for csv, a folder with a file for each table")
+    add("--reveal", action="store_true", help=REVEAL)
     add_dataset_flags(parser, default=None)
 
 
 def run(flags: argparse.Namespace) -> int:
-    from docrelay.api.tables import open_analysis
-    from docrelay.report.formats import as_csv, as_json, by_model, for_people
-    from docrelay.report.tables.catalog import build_tables, frames, steps_table
+    from docrelay.api.tables import open_contents
+    from docrelay.report.formats import as_csv, as_json, for_people
+    from docrelay.report.tables.catalog import frames
 
-    analysis = open_analysis(flags.folders, flags.input_path, flags.k, flags.dataset_revision)
-    chosen = everything = build_tables(analysis)
+    contents = open_contents(flags.folders, flags.input_path, flags.k, flags.dataset_revision, reveal=flags.reveal)
+    chosen = contents.tables
     if flags.tables:
-        offered = [*everything, steps_table(analysis)]
+        offered = contents.all_tables()
         known = {table.name for table in offered}
         if unknown := [name for name in flags.tables if name not in known]:
             raise unknown_name("table", unknown[0], known)
         chosen = [table for name in dict.fromkeys(flags.tables) for table in offered if table.name == name]
     if flags.format == "json":
-        emit(as_json(chosen, models=by_model(everything)), flags.output)
+        emit(as_json(chosen, **contents.headline()), flags.output)
     elif flags.format != "csv":
         emit(for_people(chosen, flags.format, whole=bool(flags.tables)), flags.output)
     elif flags.output:
@@ -43,7 +45,8 @@ def run(flags: argparse.Namespace) -> int:
     elif len(set(flags.tables or ())) > 1:
         raise InputError("a CSV file holds one table; name one with --tables, or a folder for them all with --output")
     else:
-        emit(as_csv(frames(chosen)[flags.tables[0] if flags.tables else "curves"]), None)
+        usual = "curves" if contents.relays else "ranking"
+        emit(as_csv(frames(chosen)[flags.tables[0] if flags.tables else usual]), None)
     return 0
 
 

@@ -58,7 +58,18 @@ def run(flags: argparse.Namespace) -> int:
         print(play())
         return 0
     with tuned_for_a_run():
-        return run_to_the_end(play, unit="tasks")
+        status = run_to_the_end(play, unit="tasks")
+    _print_ranking(SuiteOptions.checked(**options).folder_of(flags.name))
+    return status
+
+
+def _print_ranking(folder: Path) -> None:
+    from docrelay.report.formats import for_people
+    from docrelay.report.suites.ranking import rankings
+    from docrelay.report.suites.runs import load_suite_runs
+
+    for runs in load_suite_runs([folder]).values():
+        print(for_people(rankings(runs), "terminal"), end="")
 
 
 def _score(flags: argparse.Namespace, options: dict[str, Any]) -> int:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from docrelay.cli.flags import add_dataset_flags
+from docrelay.cli.report import REVEAL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,14 +12,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("folders", nargs="+", type=Path, metavar="FOLDER")
     add("--output", type=Path, metavar="DIR", help="(default: site, in the first FOLDER)")
     add("--title", help="the heading of the site (default: the folders' names)")
+    add("--reveal", action="store_true", help=REVEAL)
     add_dataset_flags(parser, default=None)
 
 
 def run(flags: argparse.Namespace) -> int:
-    from docrelay.api.tables import open_analysis
+    from docrelay.api.tables import open_contents
     from docrelay.report.site.writing import write_site
 
-    analysis = open_analysis(flags.folders, flags.input_path, None, flags.dataset_revision)
+    contents = open_contents(flags.folders, flags.input_path, None, flags.dataset_revision, reveal=flags.reveal)
     title = flags.title or ", ".join(folder.resolve().name for folder in flags.folders)
-    print(write_site(analysis, flags.output or flags.folders[0] / "site", title))
+    print(write_site(contents, flags.output or flags.folders[0] / "site", title))
     return 0

@@ -49,6 +49,10 @@ class About(BaseModel):
     # Printed under the ranking, such as what keeps these figures from the published ones.
     notes: list[str] = []
 
+    @property
+    def main_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics if not metric.minor]
+
 
 class TaskRecord(BaseModel):
     category: str

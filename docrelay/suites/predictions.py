@@ -34,7 +34,7 @@ class Scored:
     about: About
 
     def __str__(self) -> str:
-        metrics = [metric for metric in self.about.metrics if metric.key in self.means["overall"] and not metric.minor]
+        metrics = [metric for metric in self.about.main_metrics if metric.key in self.means["overall"]]
         lines = [
             [name, str(means["rows"]), *(m.shown(means.get(m.key)) for m in metrics)]
             for name, means in self.means.items()

@@ -45,10 +45,10 @@ def overview(analysis: Analysis, title: str) -> dict[str, Json]:
             }
             for row in found["ranking"]
         ],
-        "rankings": [_shown(table, whole=False) for table in tables if table.name == "ranking"],
+        "rankings": [shown_table(table, whole=False) for table in tables if table.name == "ranking"],
     }
     rest = [table for table in tables if table.name != "ranking" and (len(table.frame) or table.notes)]
-    shown = [_shown(table, whole=table.name in ("edits", "domains")) for table in rest]
+    shown = [shown_table(table, whole=table.name in ("edits", "domains")) for table in rest]
     return {"index": index, "tables": {"tables": shown}}
 
 
@@ -64,7 +64,7 @@ def _relay(run: Run, relay: RecordedRelay) -> Json:
     }
 
 
-def _shown(table: Table, *, whole: bool) -> Json:
+def shown_table(table: Table, *, whole: bool) -> Json:
     grid = table.grid(whole=whole)
     notes = list(table.notes)
     if len(grid.rows) > _MOST_ROWS:

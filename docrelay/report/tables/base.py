@@ -1,8 +1,9 @@
 """A table of a report: tidy figures for programs, and cells of text for people."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import pandas as pd
 
@@ -19,6 +20,16 @@ _HEADINGS = {
 }
 
 
+class Signed(Protocol):
+    """A run of relays, or of a suite."""
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def signature(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Grid:
     header: list[str]
@@ -33,7 +44,7 @@ class Table:
     name: str
     title: str
     frame: pd.DataFrame
-    runs: list[Run]
+    runs: Sequence[Signed]
     notes: list[str] = field(default_factory=list)
     brief: pd.DataFrame | None = None
 

@@ -5,7 +5,9 @@ const index = load("index");
 let shownPlace = null;
 
 function pageFor(site, [kind, ...rest]) {
-  if (!kind) return overviewPage(site);
+  if (site.suites && (kind === "suites" || (!kind && !site.runs.length))) return suitesPage(site);
+  if (kind === "suite") return suitePage(site, ...rest);
+  if (!kind) return [overviewPage(site), site.suites && suiteLinks(site)];
   if (kind === "tables") return tablesPage(...rest);
   if (kind === "model") return modelPage(site, ...rest);
   return kind === "relay" ? relayPage(site, ...rest) : null;

@@ -1,0 +1,1 @@
+"""Reports of suites. They read only rows and manifests, so they serve every suite alike."""
