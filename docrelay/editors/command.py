@@ -100,8 +100,12 @@ class CommandAgent:
     def _with_tools(self, job: Job, toolbox: Toolbox) -> Ending:
         """On this machine, even with a cluster: the tools are here."""
         recorder = Recorder(toolbox)
-        with served_on_loopback(recorder) as url:
-            ending = run_agent(job._replace(mcp_url=url))
+        with served_on_loopback(recorder) as served:
+            ending = run_agent(job._replace(mcp_url=served.url))
+        if not served.reached.is_set():  # Else a slip in its set-up would be scored as an agent that did nothing.
+            raise Outage(
+                f"{Path(self.command[0]).name} never connected to the tools; give it {_MCP_URL} or {_MCP_CONFIG}"
+            )
         return ending._replace(stalled=False) if recorder.calls else ending
 
 

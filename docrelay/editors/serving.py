@@ -6,7 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docrelay import __version__
 from docrelay.core.errors import InputError
@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 
 SERVER_NAME = "docrelay"
 Call = Callable[[str, Json], Awaitable[Answer]]
+
+
+class Served(NamedTuple):
+    """The URL's path is a secret, so that no other user of the machine can call the tools."""
+
+    url: str
+    reached: threading.Event
 
 
 def require_mcp(user: str = "this") -> None:
@@ -37,8 +44,7 @@ async def serve_stdio(tools: Sequence[ToolDefinition], call: Call, instructions:
 
 
 @contextmanager
-def served_on_loopback(toolbox: Toolbox) -> Iterator[str]:
-    """Gives the URL. Its path is a secret, so that no other user of the machine can call the tools."""
+def served_on_loopback(toolbox: Toolbox) -> Iterator[Served]:
     import uvicorn
 
     async def call(name: str, arguments: Json) -> Answer:
@@ -48,14 +54,21 @@ def served_on_loopback(toolbox: Toolbox) -> Iterator[str]:
     app = _server(portable(toolbox.definitions), call).streamable_http_app(
         streamable_http_path=path, json_response=True, stateless_http=True
     )
-    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
+    reached = threading.Event()
+
+    async def noting_visits(scope: Any, receive: Any, send: Any) -> None:
+        if scope.get("path") == path:
+            reached.set()
+        await app(scope, receive, send)
+
+    config = uvicorn.Config(noting_visits, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield url
+            yield Served(url, reached)
         finally:
             server.should_exit = True
             thread.join()

@@ -20,6 +20,7 @@ from docrelay.results.audit_verdicts import VERDICTS, read_verdicts
 from docrelay.results.blobs import Blobs
 from docrelay.results.environments import find_environments
 from docrelay.results.folder import ResultsFolder
+from docrelay.results.manifest import refuse_a_suite
 from docrelay.results.rows import StepRow
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 def audit(folder: ResultsFolder, options: AuditOptions, dataset: DatasetOptions | None) -> tuple[list[Json], list[str]]:
     """The verdicts on the sample, and the cause for each step that has none."""
+    refuse_a_suite(folder)
     chosen = _sample(folder, options.seed, options.num_steps)
     wanted = {*chosen, *chosen.values()}
     rows = {row.response_id: row for row in folder.steps() if row.response_id in wanted}

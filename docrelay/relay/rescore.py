@@ -13,7 +13,7 @@ from docrelay.relay.rescorer import Rescorer
 from docrelay.relay.scorer_versions import current_versions
 from docrelay.results.environments import find_environments
 from docrelay.results.folder import ResultsFolder
-from docrelay.results.manifest import Manifest, Rules
+from docrelay.results.manifest import Manifest, Rules, refuse_a_suite
 from docrelay.results.rows import StepRow
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,7 @@ def rescore(
     source: ResultsFolder, target: ResultsFolder, options: ServiceOptions, dataset: DatasetOptions | None
 ) -> Counter[str]:
     """Returns how the steps now end. Rows appear only when all are done, so a stopped rescoring can be run again."""
+    refuse_a_suite(source)
     if target.row_files():
         raise InputError(f"{target.path} holds rows already; give --output a new folder")
     samples, domains = set(), set()

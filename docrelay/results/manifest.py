@@ -145,6 +145,13 @@ class Manifest(BaseModel):
                 yield f"the dataset's environment {sample} has changed (hash {self.environments[sample]}, now {digest})"
 
 
+def refuse_a_suite(folder: ResultsFolder) -> None:
+    """For the commands that work on relays alone."""
+    manifest = Manifest.load(folder)
+    if manifest and manifest.suite:
+        raise InputError(f"`{manifest.command}` wrote {folder.path}, and this command is for relays")
+
+
 def variant(distractors: bool) -> str:
     return "distractors" if distractors else "no distractors"
 

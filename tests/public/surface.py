@@ -10,6 +10,7 @@ from pathlib import PurePath
 
 from docrelay.cli import COMMANDS
 from docrelay.relay.options import RelayOptions
+from docrelay.suites.options import SuiteOptions
 
 MODULES = ("docrelay", "docrelay.scoring", "domains", "model_openai", "model_agentic")
 # Programs read these and never make one, so their constructors are no promise.
@@ -36,6 +37,8 @@ def python_lines():
         module = import_module(module_name)
         for name in getattr(module, "__all__", ()):
             yield from _object_lines(f"{module_name}.{name}", getattr(module, name))
+    for name in SuiteOptions.names():
+        yield f"docrelay.run_suite takes the option {name}"
     for name in RelayOptions.names():
         yield f"docrelay.run takes the option {name}"
 

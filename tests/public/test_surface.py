@@ -76,3 +76,18 @@ def test_keys_of_json_and_csv(serve, cli, relay, dataset, results, tmp_path):
     relay("--model_names", "control-copy", "--results_folder", tmp_path / "binary", "--num_round_trips", 1)
     lines |= surface.json_lines("a row of relay", json.dumps(read_rows(tmp_path / "binary")[0]))
     assert_pinned("keys", lines)
+
+
+def test_keys_of_a_suite(cli, results, tmp_path):
+    suite = ("suite", "dealbench", "--input_path", "starter")
+    cli(*suite, "--results_folder", results, "--model_names", "control-oracle", "control-noop")
+    lines = surface.json_lines("a row", json.dumps(read_rows(results)[0]))
+    report = json.loads(cli("report", results, "--format", "json").out)
+    assert report.pop("suites") == {"dealbench": report["models"]}
+    lines |= surface.json_lines("report", json.dumps(report))
+    pair = ("compare", results, "control-oracle", "control-noop", "--format", "json")
+    lines |= surface.json_lines("compare", cli(*pair).out)
+    predictions = write_jsonl(tmp_path / "in.jsonl", [{"task_id": "starter-1", "steps": []}])
+    cli(*suite, "--predictions", predictions, "--output", tmp_path / "out.jsonl")
+    lines |= surface.json_lines("a scored answer", (tmp_path / "out.jsonl").read_text())
+    assert_pinned("suite_keys", (line for line in lines if ".evidence." not in line))

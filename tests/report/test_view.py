@@ -1,10 +1,9 @@
 """The site, opened from disk in headless Chromium."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from docrelay.core.fences import write_files
 from tests.support import captions, environment, read_rows, write_jsonl
@@ -13,27 +12,6 @@ from tests.targets import parcels
 MARKUP = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MODEL = "org/<b>m #1"
 SEED = captions(30).replace("line 2:", f"{MARKUP} line 2:")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def page(browser):
-    """Any error, broken policy or request that leaves the disk fails the test."""
-    page, faults = browser.new_page(offline=True), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
-    expect.set_options(timeout=30_000)
-    yield page
-    page.close()
-    assert faults == []
 
 
 @pytest.fixture

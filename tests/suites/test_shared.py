@@ -129,3 +129,22 @@ def test_a_folder_refuses_other_data_and_other_kinds_of_run(run, heist, relay):
     heist.digest = "2"
     with pytest.raises(docrelay.InputError, match="bank has changed"):
         run("control-oracle")
+
+
+def test_reports_and_sites_withhold_answers_unless_asked(run, cli, results):
+    def shown(*flags):
+        cli("view", results, *flags)
+        site = "".join(path.read_text() for path in (results / "site" / "data").iterdir())
+        report = cli("report", results, "--tables", "checks", "--format", "json", *flags).out
+        return ["the code is 1234" in site, "pearls" in site, "the code is 1234" in report]
+
+    run("control-oracle")
+    assert shown("--reveal") == [True] * 3
+    assert shown() == [False] * 3
+
+
+def test_a_command_that_never_finds_the_tools_gets_no_score(run, results, tmp_path):
+    (models := tmp_path / "models.toml").write_text(f"[agent]\ncommand = {json.dumps([sys.executable, '-c', 'pass'])}")
+    (pause,) = run("agent", models_file=models).paused
+    assert "never connected" in pause.cause
+    assert read_rows(results) == []
