@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter, methodcaller
 from typing import Any
 
@@ -15,6 +16,7 @@ from docrelay.grading import worker
 from docrelay.grading.pool import WorkerPool
 from docrelay.grading.progress import Edit, EditSpec
 from docrelay.scoring import Exam, Examiner, Judge
+from docrelay.scoring.damage import Entry
 from docrelay.scoring.reference import Evaluation, Reference
 
 # A cluster's worker outlives any one run, so there the processes belong to the module. None starts until it is used.
@@ -40,6 +42,11 @@ class Grader:
 
     def compare(self, environment: Environment, files: AnyFiles) -> Evaluation:
         return dict(self._ask(environment, methodcaller("compare", environment.compared(files))))
+
+    def whole_damage(self, environment: Environment, files: AnyFiles, width: int) -> tuple[list[Entry], dict[str, int]]:
+        """Every entry, with changed values of up to `width` characters, and the counts. No formula is run."""
+        entries, counts = self._ask(environment, partial(worker.whole_damage, environment.compared(files), width))
+        return entries, counts
 
     def understood(self, environment: Environment) -> float:
         return float(self._ask(environment, attrgetter("understood")))

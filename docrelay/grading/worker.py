@@ -9,6 +9,7 @@ from docrelay.core.files import AnyFiles
 from docrelay.dataset.registry import get_domain
 from docrelay.grading.progress import Edit, EditSpec
 from docrelay.scoring import Metadata
+from docrelay.scoring.damage import Entry
 from docrelay.scoring.reference import Reference
 
 # Above all the seeds of the public dataset, so that a full run parses each once.
@@ -56,6 +57,11 @@ def overlap(domain: str, before: AnyFiles, after: AnyFiles, metadata: Metadata) 
     """The share of records that two documents have in common."""
     comparison = Reference(get_domain(domain), before, metadata).comparison(after)
     return float(comparison.evaluation(max_damage=0, formula=False)["f1"])
+
+
+def whole_damage(files: AnyFiles, width: int, reference: Reference) -> tuple[list[Entry], dict[str, int]]:
+    comparison = reference.comparison(files)
+    return list(comparison.damage(width)), comparison.damage_counts()
 
 
 def load_solver() -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 from math import isnan
 from typing import Any
 
-from docrelay.scoring.damage import KINDS, Entry, count, entries, of_every_sort
+from docrelay.scoring.damage import KINDS, WIDTH, Entry, count, entries, of_every_sort
 from docrelay.scoring.domain import Domain
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.similarity import divide
@@ -54,10 +54,10 @@ class Comparison:
     parse_error: str | None = None
     growth: int = 0
 
-    def damage(self) -> Iterator[Entry]:
-        """Every damage entry, list by list."""
+    def damage(self, width: int = WIDTH) -> Iterator[Entry]:
+        """Every damage entry, list by list, with changed values clipped to `width`."""
         for kind, found in self.traces.items():
-            yield from entries(kind, self.seed[kind], self.candidate[kind], found)
+            yield from entries(kind, self.seed[kind], self.candidate[kind], found, width)
 
     def damage_counts(self) -> dict[str, int]:
         return {kind: sum(count(found, kind) for found in self.traces.values()) for kind in KINDS}

@@ -15,7 +15,7 @@ from docrelay.scoring.tracing import Trace
 
 Entry = dict[str, Any]
 KINDS = ("lost", "invented", "changed", "moved")
-_WIDTH = 160
+WIDTH = 160
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -26,15 +26,20 @@ def count(found: Trace, kind: str) -> int:
     return len(getattr(found, kind))
 
 
-def entries(name: str, seed: Sequence[Record], candidate: Sequence[Record], found: Trace) -> Iterator[Entry]:
-    """`file`, `line` and `place` are the seed's, or the candidate's for an invented record."""
+def entries(
+    name: str, seed: Sequence[Record], candidate: Sequence[Record], found: Trace, width: int = WIDTH
+) -> Iterator[Entry]:
+    """`file`, `line` and `place` are the seed's, or the candidate's for an invented record.
+
+    A changed value that is longer than `width` is clipped round its first change.
+    """
     if isinstance(found, TableTrace):
         yield from map(_column_entry, found.columns)
         seed, candidate, found = found.seed_rows, found.candidate_rows, found.listed
     for ours, theirs in found.changed:
         for field, before, after in _differences(seed[ours], candidate[theirs]):
-            start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > _WIDTH else 0
-            yield _entry("changed", name, seed[ours], field, _clip(before, start), _clip(after, start))
+            start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > width else 0
+            yield _entry("changed", name, seed[ours], field, _clip(before, start, width), _clip(after, start, width))
     for index in found.lost:
         yield _entry("lost", name, seed[index], before=_summary(seed[index]))
     for index in found.invented:
@@ -126,7 +131,7 @@ def _column_entry(column: Column) -> Entry:
     whole = Record(name, {}, None, None, "", column.rows[0].file)
     if column.before and column.after:
         return _entry("changed", COLUMN, whole, "name", _clip(column.before), _clip(column.after))
-    cells = _clip(", ".join(row[name] for row in column.rows[:_WIDTH]))
+    cells = _clip(", ".join(row[name] for row in column.rows[:WIDTH]))
     before, after = (cells, "") if column.before else ("", cells)
     return _entry("changed", COLUMN, whole, f"all {len(column.rows)} cells", before, after)
 
@@ -144,7 +149,7 @@ def _summary(record: Record) -> str:
     return _clip(", ".join(f"{field} {value}" for field, value in record.fields.items()))
 
 
-def _clip(text: str, start: int = 0, width: int = _WIDTH) -> str:
+def _clip(text: str, start: int = 0, width: int = WIDTH) -> str:
     opening = "…" if start else ""
     ending = "…" if len(text) > start + width else ""
     return opening + text[start : start + width] + ending

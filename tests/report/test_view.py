@@ -66,7 +66,7 @@ def test_from_the_heat_map_down_to_the_step_that_broke_it(page, run, results, cl
     expect(page.get_by_text("model-labelled by j")).to_be_visible()
     expect(page.locator(".damage li")).to_have_count(16)
     expect(page.locator(".damage .badge.accent")).to_have_count(15)
-    expect(page.locator("mark")).to_have_text(["line", "verse"])
+    expect(page.locator(".diff mark")).to_have_text(["line", "verse"])
     while page.locator(".fold").count():
         page.locator(".fold").first.click()
     left, right = (page.locator(f".row > .code:nth-child({n}):not(.void)").all_text_contents() for n in (2, 4))

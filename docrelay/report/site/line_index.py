@@ -21,8 +21,9 @@ class LineIndex:
         return list(self._numbers)
 
     def add(self, text: str) -> Lines:
-        """How a file was saved is no difference: a BOM, CRLF and the last line end are dropped."""
-        text, numbers = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n"), self._numbers
+        """How a file was saved is no difference: a BOM and the kind of line end are dropped, as parsers drop them."""
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+        numbers = self._numbers
         return [numbers.setdefault(line, len(numbers)) for line in text.split("\n")] if text else []
 
     def add_files(self, files: Files) -> dict[str, Lines]:

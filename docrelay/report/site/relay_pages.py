@@ -2,31 +2,48 @@
 
 import hashlib
 import json
-from collections import defaultdict
+import os
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
 from docrelay.core.errors import InputError
 from docrelay.core.files import AnyFiles, as_shown
 from docrelay.core.jsonl import Json
-from docrelay.dataset.environment import Environment, State
+from docrelay.dataset.environment import Environment
+from docrelay.grading.grader import Grader
 from docrelay.report.analysis import RECORD_SHARES, Analysis, outcome
 from docrelay.report.runs import RecordedRelay, Run
+from docrelay.report.site.damage_history import DamageHistory
 from docrelay.report.site.line_index import LineIndex, Lines, differences, packed, packed_files
+from docrelay.report.site.whole_damage import Listing, whole_damage
 from docrelay.results import published
 from docrelay.results.audit_verdicts import read_verdicts
 from docrelay.results.blobs import Blobs
 from docrelay.results.rows import StepRow, as_object, as_objects, finite
 from docrelay.scoring.damage import KINDS
-from docrelay.scoring.reference import MAX_DAMAGE
 
-Harm = tuple[tuple[str, str], ...]
-_DAMAGE_PARTS = ("kind", "list", "key", "field", "before", "after", "line")
+# Each worker holds its parsers and seeds, and two keep up with the process that makes the pages.
+_WORKERS = min(2, os.cpu_count() or 1)
+_RELAYS_AHEAD = 8
 
 
 class Page(NamedTuple):
     address: str
     content: Json
+
+
+class _Relay(NamedTuple):
+    """With its texts. `rows` and `files` are by step."""
+
+    run: Run
+    relay: RecordedRelay
+    rows: dict[int, StepRow]
+    files: dict[int, AnyFiles]
+    environment: Environment | None
+    judged: dict[str, dict[str, Json]]
 
 
 class Turn(NamedTuple):
@@ -43,6 +60,19 @@ def address(run: Run, relay: RecordedRelay) -> str:
 
 
 def relay_pages(analysis: Analysis) -> Iterator[Page]:
+    """While worker processes list the damage of the next few relays, this one makes the page of the last."""
+    waiting: deque[tuple[_Relay, Future[dict[int, Listing]]]] = deque()
+    with ThreadPoolExecutor(_WORKERS) as threads, closing(Grader()) as grader:
+        for found in _relays(analysis):
+            waiting.append((found, threads.submit(whole_damage, found.rows, found.files, found.environment, grader)))
+            if len(waiting) > _RELAYS_AHEAD:
+                oldest, damage = waiting.popleft()
+                yield _page(oldest, damage.result())
+        for found, damage in waiting:
+            yield _page(found, damage.result())
+
+
+def _relays(analysis: Analysis) -> Iterator[_Relay]:
     """Reads the rows a second time, holding only those of relays that have more to come."""
     for folder in dict.fromkeys(run.folder for run in analysis.runs):
         runs = [run for run in analysis.runs if run.folder == folder]
@@ -58,32 +88,28 @@ def relay_pages(analysis: Analysis) -> Iterator[Page]:
                 held[key].setdefault(row.number, row)
             if len(held[key]) == len(relay.steps):
                 del waiting[key]
-                environment = analysis.environment(run, relay.sample_id)
-                yield Page(address(run, relay), _page(relay, held.pop(key), environment, judged, folder.blobs))
+                environment, rows = analysis.environment(run, relay.sample_id), held.pop(key)
+                files = {k: _document(step, environment, folder.blobs) for k, step in rows.items()}
+                yield _Relay(run, relay, rows, files, environment, judged)
 
 
-def _page(
-    relay: RecordedRelay,
-    rows: dict[int, StepRow],
-    environment: Environment | None,
-    judged: dict[str, dict[str, Json]],
-    blobs: Blobs,
-) -> Json:
+def _page(found: _Relay, damage: dict[int, Listing]) -> Page:
+    run, relay, rows, files, environment, judged = found
     texts = LineIndex()
-    # Damage stays from one round trip to the next, so each entry is kept once too.
-    harms: dict[Harm, int] = {}
     documents: dict[int, dict[str, Lines]] = {0: texts.add_files(as_shown(environment.seed))} if environment else {}
+    harms = DamageHistory()
     steps = []
     for k, row in sorted(rows.items()):
         state = environment.state(row.target_state_id) if environment else None
-        documents[k] = texts.add_files(as_shown(_document(row, environment, state, blobs)))
+        documents[k] = texts.add_files(as_shown(files[k]))
         # A forward step is set against its input, and a backward one against where its round trip began.
         earlier = row.forward_number - 1
         bases = (earlier, 0) if row.forward else (0, earlier)
         steps.append(
             outcome(relay, k)
             | _facts(row)
-            | _findings(row, harms)
+            | _findings(row)
+            | harms.add(k, documents[k], damage.get(k))
             | {
                 "instruction": row.instruction or _instruction(row, relay, environment),
                 "operations": (state.semantic_operations or []) if state and row.forward else [],
@@ -98,20 +124,22 @@ def _page(
                     for base in dict.fromkeys(bases)
                     if base in documents
                 ],
+                "distractors": _distractors(row, environment, run.folder.blobs, texts) if environment else None,
                 "verdicts": [
-                    {key: str(found.get(key, "")) for key in ("judge_model", "verdict", "reason")}
-                    for found in judged.get(row.response_id, {}).values()
+                    {key: str(verdict.get(key, "")) for key in ("judge_model", "verdict", "reason")}
+                    for verdict in judged.get(row.response_id, {}).values()
                 ],
             }
         )
-    return {
+    content = {
         "name": environment and environment.sample_name,
         "credit": _credit(environment) if environment else [],
         "seed": packed_files(documents[0]) if environment else None,
         "steps": steps,
         "lines": texts.lines,
-        "harms": [dict(harm) for harm in harms],
+        "harms": harms.entries,
     }
+    return Page(address(run, relay), content)
 
 
 def _credit(environment: Environment) -> list[str]:
@@ -119,13 +147,27 @@ def _credit(environment: Environment) -> list[str]:
     return [str(value) for value in values if value]
 
 
-def _document(row: StepRow, environment: Environment | None, state: State | None, blobs: Blobs) -> AnyFiles:
+def _document(row: StepRow, environment: Environment | None, blobs: Blobs) -> AnyFiles:
     try:
-        if environment and state:
+        if environment and environment.state(row.target_state_id):
             return environment.compared(row.document(environment, blobs))
         return row.returned_files(blobs)
     except InputError:
         return {}
+
+
+def _distractors(row: StepRow, environment: Environment, blobs: Blobs, texts: LineIndex) -> Json | None:
+    """Those that the step changed or removed, before and after."""
+    names = [name for name in row.harmed_distractors if name in environment.distractors]
+    if not names:
+        return None
+    try:
+        returned = row.returned_files(blobs, row.target_state(environment).names)
+    except InputError:
+        return None
+    before = texts.add_files(as_shown({name: environment.distractors[name] for name in names}))
+    after = texts.add_files(as_shown({name: returned[name] for name in names if name in returned}))
+    return {"before": packed_files(before), "after": packed_files(after), "pairs": differences(before, after)}
 
 
 def _instruction(row: StepRow, relay: RecordedRelay, environment: Environment | None) -> str | None:
@@ -143,18 +185,16 @@ def _facts(row: StepRow) -> Json:
         "failure": row.failure,
         "repairs": row.figure("repairs"),
         "harmed_distractors": row.harmed_distractors,
+        "answered_by": row.answered_by,
     }
 
 
-def _findings(row: StepRow, harms: dict[Harm, int]) -> Json:
-    evaluation, damage = row.evaluation, row.damage
+def _findings(row: StepRow) -> Json:
+    evaluation = row.evaluation
     counts = evaluation.get("damage_counts")
-    entries = [tuple([(part, str(entry[part])) for part in _DAMAGE_PARTS if part in entry]) for entry in damage or ()]
     figures = {name: finite(value) for name, value in evaluation.items() if name not in RECORD_SHARES}
     return {
         "detail": str(evaluation.get("detailed_error") or evaluation.get("scorer_error") or ""),
-        "damage": None if damage is None else [harms.setdefault(entry, len(harms)) for entry in entries],
-        "damage_cut": len(entries) >= MAX_DAMAGE,
         "damage_counts": [(kind, finite(counts.get(kind)) or 0) for kind in KINDS] if isinstance(counts, dict) else [],
         "components": [(name, figure) for name, figure in figures.items() if figure is not None],
     }

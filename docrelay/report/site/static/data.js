@@ -7,6 +7,7 @@ const arrivals = new Map();
 
 function receive(name, content) {
   arrivals.get(name)?.(content);
+  arrivals.delete(name);
 }
 
 function load(name) {
@@ -15,10 +16,10 @@ function load(name) {
     pieces.set(
       name,
       new Promise((resolve, reject) => {
-        // By the time a sound piece has loaded, the promise is settled and this only tidies up.
         const finish = () => {
           script.remove();
-          arrivals.delete(name);
+          if (!arrivals.delete(name)) return;
+          pieces.delete(name); // So that the next visit tries again.
           reject(new Error(`data/${name}.js could not be read. Copy the whole folder, or run docrelay view again.`));
         };
         const script = el("script", { src: `data/${name}.js`, load: finish, error: finish });
@@ -38,3 +39,6 @@ function linesOf(relay, runs) {
   }
   return stretches.flat();
 }
+
+// Files as diffView takes them: the lines of each, by name.
+const filesOf = (relay, files) => new Map(files.map(({ name, text }) => [name, linesOf(relay, text)]));

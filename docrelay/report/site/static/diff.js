@@ -1,111 +1,166 @@
-// Two files side by side, from the equal stretches that were worked out when the site was written.
+// Two documents side by side. It needs dom.js, marks.js and moves.js, and nothing of a relay.
 "use strict";
 
 const CONTEXT = 3;
 const ROWS_AT_ONCE = 400;
-const MOST_WORD_PAIRS = 250000;
 
-function fileDiff(pair, left, right, titles) {
-  const body = el("div.rows");
-  const stretches = [];
-  let [a, b, removed, added] = [0, 0, 0, 0];
-  for (const [nextA, nextB, size] of [...pair.equal, [left.length, right.length, 0]]) {
-    if (nextA > a || nextB > b) stretches.push({ a, b, gone: nextA - a, come: nextB - b });
-    if (size) stretches.push({ a: nextA, b: nextB, size });
-    removed += nextA - a;
-    added += nextB - b;
-    [a, b] = [nextA + size, nextB + size];
+// `before` and `after` map each file's name to its lines, `pairs` are line_index.differences, and `titles` name the
+// sides. Gives the `node`, the traced `lines` of the "left" and "right" side, and `linkTo(side, file, number, text)`.
+function diffView({ before, after, pairs, titles }) {
+  const lines = traceLines(before, after, pairs);
+  const files = pairs.map((pair) => fileDiff(pair, lines.left.get(pair.left) ?? [], lines.right.get(pair.right) ?? [], titles));
+  const node = el("div.diffs", files.map((file) => file.node), !pairs.length && note("There is no file on either side."));
+
+  function reveal(side, file, number) {
+    node.querySelector(".target")?.classList.remove("target");
+    const line = ["left", "right"].includes(side) && lines[side].get(file)?.[number - 1];
+    return line && files[pairs.findIndex((pair) => pair[side] === file)].reveal(line);
   }
 
-  const side = (lines, place, tone, content) =>
-    place === null
-      ? [el("span.gutter.void"), el("span.code.void")]
-      : [el(`span.gutter.${tone}`, String(place + 1)), el(`span.code.${tone}`, content ?? lines[place])];
-  const sameRow = (i, j) => () => el("div.row.same", side(left, i, "kept"), side(right, j, "kept"));
-  const changedRow = (i, j) => () => {
-    const [ours, theirs] = i === null || j === null ? [] : markedWords(left[i], right[j]);
-    return el("div.row", side(left, i, "gone", ours), side(right, j, "come", theirs));
-  };
-  const range = (length, make) => Array.from({ length }, (_, place) => make(place));
+  // The address names the line, so that it can be shared, and Back leads to the link again.
+  function linkTo(side, file, number, text) {
+    const address = `${location.hash.split("?")[0] || "#"}?${new URLSearchParams({ side, file, line: number })}`;
+    const click = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      dispatchEvent(new CustomEvent("jump", { detail: address }));
+      if (location.hash !== address) history.pushState(null, "", address);
+      goToRow(reveal(side, file, number));
+    };
+    return el("a", { href: address, click }, text);
+  }
 
-  // Rows are functions, so that a long file costs nothing until it is unfolded.
-  const rows = stretches.flatMap((stretch, place) => {
-    if (!stretch.size) return pairedLines(left, right, stretch).map(([i, j]) => changedRow(i, j));
-    const same = range(stretch.size, (n) => sameRow(stretch.a + n, stretch.b + n));
-    const [head, tail] = [place ? CONTEXT : 0, place < stretches.length - 1 ? CONTEXT : 0];
-    if (same.length <= head + tail + 2) return same;
-    const hidden = same.slice(head, same.length - tail);
-    const fold = () => unfolder(`Show ${count(hidden.length, "unchanged line")}`, hidden);
-    return [...same.slice(0, head), fold, ...same.slice(same.length - tail)];
+  const asked = new URLSearchParams(location.hash.split("?")[1]);
+  reveal(asked.get("side"), asked.get("file"), Number(asked.get("line")));
+  return { node, lines, linkTo };
+}
+
+function goToRow(row) {
+  row.scrollIntoView({ block: "center" });
+  row.focus({ preventScroll: true });
+}
+
+function fileDiff(pair, left, right, titles) {
+  const rows = alignedRows(left, right, pair.equal);
+  const wanted = rowsNearChanges(rows);
+  const shown = rows.map(() => false);
+  const opened = (choices[`diff ${titles} ${pair.left} ${pair.right}`] ??= []);
+  const placesIn = (from, to) => Array.from({ length: to - from }, (_, n) => from + n);
+
+  // Changes come first, some at a time. A stretch with none opens as it is.
+  function open(from, to, onlyChanges = false) {
+    const changes = placesIn(from, to).filter((place) => wanted[place]);
+    const places = changes.length || onlyChanges ? changes : placesIn(from, to);
+    for (const place of places.slice(0, ROWS_AT_ONCE)) shown[place] = true;
+  }
+
+  function unfolder(from, to) {
+    const click = () => {
+      opened.push([from, to]);
+      open(from, to);
+      const nodes = draw(from, to);
+      button.replaceWith(...nodes);
+      fill(nodes[0], { tabindex: -1 }, []).focus({ preventScroll: true });
+    };
+    const hasChanges = wanted.slice(from, to).includes(true);
+    const button = hasChanges
+      ? el("button.fold.more", { click }, `Show more (${count(to - from, "row")} left)`)
+      : el("button.fold", { click }, foldLabel(rows.slice(from, to)));
+    return button;
+  }
+
+  function draw(from, to, target = null) {
+    const nodes = [];
+    for (let place = from; place < to; ) {
+      const start = place;
+      if (shown[place]) nodes.push(diffRow(rows[place++], start === target));
+      else {
+        while (place < to && !shown[place]) place++;
+        nodes.push(unfolder(start, place));
+      }
+    }
+    return nodes;
+  }
+
+  function reveal(line) {
+    const place = rows.findIndex((row) => row.includes(line));
+    shown.fill(true, Math.max(0, place - CONTEXT), place + CONTEXT + 1);
+    body.replaceChildren();
+    return fill(body, {}, draw(0, rows.length, place)).querySelector(".target");
+  }
+
+  open(0, rows.length, true);
+  for (const [from, to] of opened) open(from, to);
+  const body = el("div.rows", draw(0, rows.length));
+  const sides = el("div.sides", titles.map((title) => el("span", title)));
+  return { node: el("div.diff", fileHeading(pair, left, right), sides, body), reveal };
+}
+
+// Blank lines come and go when a file is split or merged.
+const isHarmless = (line, fileIsAlone) => line.fate !== "changed" || (fileIsAlone && !line.text.trim());
+
+function rowsNearChanges(rows) {
+  const alone = [0, 1].some((side) => rows.every((row) => !row[side]));
+  const wanted = rows.map(() => false);
+  rows.forEach(([line, other], place) => {
+    const own = line ?? other;
+    // A move within a file is a change of order, so both ends of a moved block are shown.
+    const isEdge = [-1, 1].some((step) => rows[place + step]?.find(Boolean).fate === "kept");
+    const isReordered = own.fate === "moved" && own.twin.file === own.file && isEdge;
+    if (isReordered || !isHarmless(own, alone)) wanted.fill(true, Math.max(0, place - CONTEXT), place + CONTEXT + 1);
   });
-  body.append(...someRows(rows));
+  return wanted;
+}
 
-  const name = pair.left === pair.right ? pair.left : [pair.left, pair.right].filter((n) => n !== null).join(" → ");
-  const fate = pair.right === null ? "not returned" : pair.left === null ? "new file" : !removed && !added && "identical";
+function someNames(lines) {
+  const names = [...new Set(lines.map((line) => line.twin.file))];
+  return names.slice(0, 4).join(", ") + (names.length > 4 ? ` and ${names.length - 4} more` : "");
+}
+
+const movedOf = (lines) => lines.filter((line) => line?.fate === "moved");
+
+function foldLabel(rows) {
+  const [gone, come] = [0, 1].map((side) => movedOf(rows.map((row) => row[side])));
+  if (!gone.length && !come.length) return `Show ${count(rows.length, "unchanged line")}`;
+  if (rows.every((row) => !row[1])) return `Show ${count(rows.length, "line")} moved to ${someNames(gone)}`;
+  if (rows.every((row) => !row[0])) return `Show ${count(rows.length, "line")} moved from ${someNames(come)}`;
+  return `Show ${count(rows.length, "unchanged or moved line")}`;
+}
+
+function fileHeading(pair, left, right) {
+  const alone = pair.left === null || pair.right === null;
+  const [removed, added] = [left, right].map((lines) => lines.filter((line) => !isHarmless(line, alone)).length);
+  const gone = movedOf(left).filter((line) => line.twin.file !== pair.right);
+  const come = movedOf(right).filter((line) => line.twin.file !== pair.left);
+  const reordered = movedOf(left).length - gone.length;
+  const name = pair.left === pair.right ? pair.left : [pair.left, pair.right].filter(known).join(" → ");
   return el(
-    "div.diff",
-    el("div.file", el("strong", name), fate && badge(fate), removed && badge(`−${removed}`, "bad"), added && badge(`+${added}`, "good")),
-    el("div.sides", titles.map((title) => el("span", title))),
-    body,
+    "div.file",
+    el("strong", name),
+    pair.right === null && !gone.length && badge("not in the result"),
+    pair.left === null && badge("new file"),
+    !alone && [...left, ...right].every((line) => line.fate === "kept") && badge("same text"),
+    gone.length && badge(`${count(gone.length, "line")} moved to ${someNames(gone)}`, "accent"),
+    come.length && badge(`${count(come.length, "line")} from ${someNames(come)}`, "accent"),
+    reordered && badge(`${count(reordered, "line")} reordered`, "accent"),
+    removed && badge(`−${removed}`, "bad"),
+    added && badge(`+${added}`, "good"),
   );
 }
 
-function someRows(rows) {
-  const rest = rows.slice(ROWS_AT_ONCE);
-  const first = rows.slice(0, ROWS_AT_ONCE).map((row) => row());
-  return rest.length ? [...first, unfolder(`Show more (${count(rest.length, "row")} left)`, rest)] : first;
-}
-
-function unfolder(text, rows) {
-  const button = el("button.fold", { click: () => button.replaceWith(...someRows(rows)) }, text);
-  return button;
-}
-
-// Within a changed stretch, the shorter side is slid to where it looks most like the longer.
-function pairedLines(left, right, { a, b, gone, come }) {
-  const [short, long] = [Math.min(gone, come), Math.max(gone, come)];
-  const pairsAt = (shift, n) => (gone > come ? [a + shift + n, b + n] : [a + n, b + shift + n]);
-  let [best, bestLikeness] = [0, 0];
-  for (let shift = 0; short && shift <= long - short && short * shift < 5000; shift++) {
-    let likeness = 0;
-    for (let n = 0; n < short; n++) {
-      const [i, j] = pairsAt(shift, n);
-      likeness += sharedEnds(left[i], right[j]);
+function diffRow([line, other], isTarget) {
+  const own = line ?? other;
+  const [old, fresh] = [line ?? other.twin, other ?? line.twin];
+  const marked = own.fate === "changed" && old && fresh ? markedTexts(old.text, fresh.text) : [];
+  const side = (shown, place) => {
+    if (!shown) {
+      const whereabouts = own.twin && `${line ? "to" : "from"} ${own.twin.file}, line ${own.twin.number}`;
+      return [el("span.gutter.void"), el("span.code.void", whereabouts && el("small", whereabouts))];
     }
-    if (likeness > bestLikeness) [best, bestLikeness] = [shift, likeness];
-  }
-  return Array.from({ length: long }, (_, n) => {
-    if (n >= best && n < best + short) return pairsAt(best, n - best);
-    return gone > come ? [a + n, null] : [null, b + n];
-  });
-}
-
-function sharedEnds(one, other) {
-  const most = Math.min(one.length, other.length);
-  let [start, end] = [0, 0];
-  while (start < most && one[start] === other[start]) start++;
-  while (start + end < most && one.at(-1 - end) === other.at(-1 - end)) end++;
-  return start + end;
-}
-
-// Both lines with the words that differ marked, or nothing where they have too little in common.
-function markedWords(one, other) {
-  const [a, b] = [one, other].map((line) => line.match(/[\p{L}\p{M}\p{N}]+|\s+|[^]/gu) ?? []);
-  if (a.length * b.length > MOST_WORD_PAIRS) return [];
-  const common = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) {
-      common[i][j] = a[i] === b[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
-    }
-  }
-  if (common[0][0] < 0.6 * Math.min(a.length, b.length) || common[0][0] < 0.3 * Math.max(a.length, b.length)) return [];
-  const [ours, theirs] = [[], []];
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
-    if (a[i] === b[j]) {
-      ours.push(a[i++]);
-      theirs.push(b[j++]);
-    } else if (j === b.length || (i < a.length && common[i + 1][j] >= common[i][j + 1])) ours.push(el("mark", a[i++]));
-    else theirs.push(el("mark", b[j++]));
-  }
-  return [ours, theirs];
+    const tone = shown.fate === "changed" ? ["gone", "come"][place] : shown.fate;
+    return [el(`span.gutter.${tone}`, String(shown.number)), el(`span.code.${tone}`, marked[place] ?? shown.text)];
+  };
+  const row = el(own.fate === "kept" ? "div.row.same" : "div.row", side(line, 0), side(other, 1));
+  if (isTarget) fill(row, { tabindex: -1 }, []).classList.add("target");
+  return row;
 }

@@ -26,7 +26,7 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const href = (...parts) => "#/" + parts.map((part) => encodeURIComponent(String(part).toWellFormed())).join("/");
-const points = (value) => (value === null || value === undefined ? "–" : value.toFixed(1));
+const known = (value) => value !== null && value !== undefined;
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const words = (name) => name.replaceAll("_", " ");
 const badge = (text, tone = "plain") => el(`span.badge.${tone}`, text);
@@ -35,34 +35,41 @@ const section = (title, ...children) => el("section", el("h2", title), children)
 const signature = (line) => el("p.signature", line.split(/(?<=\|)/).map((part) => [part, el("wbr")]));
 const runLabel = (run) => run.model + (run.simulated ? " (simulated)" : "");
 
+// The rule of docrelay/core/rounding.py: nine decimals take off the noise of sums, and then a half goes up.
+function rounded(value, places) {
+  const unit = 10 ** (9 - places);
+  const units = Math.floor((Math.round(Math.abs(value) * 1e9) + unit / 2) / unit);
+  return ((Math.sign(value) * units) / 10 ** places).toFixed(places);
+}
+
+const points = (value) => (known(value) ? rounded(value, 1) : "–");
+
+// What the reader has sorted, opened or hidden on this page, by any name. Back and reload bring it back.
+let choices = {};
+
 function crumbs(...links) {
   const all = [["Overview", href()], ...links];
   return el("nav.crumbs", { "aria-label": "Path" }, all.map(([text, to]) => el("a", { href: to }, text)));
-}
-
-function table(header, rows, textColumns) {
-  const kind = (place) => (textColumns.includes(place) ? "text" : "number");
-  return el(
-    "div.scroll",
-    { tabindex: 0 },
-    el(
-      "table.data",
-      el("thead", el("tr", header.map((name, place) => el(`th.${kind(place)}`, { scope: "col" }, name)))),
-      el("tbody", rows.map((row) => el("tr", row.map((cell, place) => el(`td.${kind(place)}`, cell))))),
-    ),
-  );
 }
 
 function figures(pairs) {
   return el("dl.figures", pairs.filter(Boolean).map(([name, value]) => el("div", el("dt", name), el("dd", value))));
 }
 
-// A block that is built when first opened.
-function folded(title, build, open = false) {
+// A block that is built when first opened. With a `name`, it stays as the reader left it.
+function folded(title, build, open = false, name = null) {
   const details = el("details", el("summary", title));
   const show = () => details.open && details.children.length === 1 && fill(details, {}, [build()]);
-  details.addEventListener("toggle", show);
-  details.open = open;
+  details.addEventListener("toggle", () => {
+    if (name) choices[name] = details.open;
+    show();
+  });
+  details.open = choices[name] ?? open;
   show();
   return details;
 }
+
+// Long lists end in a button.more, and paper has no buttons.
+addEventListener("beforeprint", () => {
+  while (document.querySelector("button.more")) document.querySelector("button.more").click();
+});

@@ -116,7 +116,7 @@ function reportTable(found) {
   );
 }
 
-async function tablesPage(name) {
+async function tablesPage(site, name) {
   const { tables } = await load("tables");
   const chosen = name === undefined ? tables[0] : tables.find((found) => found.name === name);
   if (!chosen) return null;

@@ -3,29 +3,37 @@
 
 const NO_DATASET = "This folder does not store its environments. Run docrelay view with --input_path to add ";
 
-function stepPage(chain, relay, k, tab = "changes") {
+// The step page opens on the first of these that has a title for the step. Both functions take {relay, step, chain, run}.
+const STEP_TABS = [
+  { name: "changes", title: ({ step }) => (step.damage ? "Damage and diff" : "Changes"), build: changesTab },
+  { name: "other", title: ({ step }) => otherDiffTitle(step.diffs[1]), build: otherDiffTab },
+  { name: "distractors", title: ({ step }) => step.distractors && "Distractors", build: distractorsTab },
+  { name: "reply", title: () => "Reply", build: replyTab },
+  { name: "trajectory", title: ({ step }) => step.trajectory.length > 0 && "Trajectory", build: trajectoryTab },
+  { name: "score", title: ({ step }) => step.components.length > 0 && "Parts of the score", build: scoreTab },
+];
+
+function stepPage(run, chain, relay, k, askedTab) {
   const step = relay.steps.find((each) => each.k === k);
   if (!step) return null;
-  const other = step.diffs[1];
-  const tabs = new Map(
-    [
-      ["changes", step.damage ? "Damage and diff" : "Changes", () => [damageList(relay, step), diffs(relay, step, step.diffs[0])]],
-      other && ["other", other.against ? "This round trip alone" : "Diff with the seed", () => diffs(relay, step, other)],
-      ["reply", "Reply", () => reply(relay, step)],
-      step.trajectory.length > 0 && ["trajectory", "Trajectory", () => trajectory(relay, step)],
-      step.components.length > 0 && ["score", "Parts of the score", () => components(step)],
-    ]
-      .filter(Boolean)
-      .map(([name, title, build]) => [name, { title, build }]),
-  );
-  if (!tabs.has(tab)) return null;
-  const tabLink = ([name, { title }]) =>
-    el("a", { href: href("relay", chain.id, k, name), "aria-current": name === tab && "page" }, title);
+  const context = { relay, step, chain, run };
+  const tabs = STEP_TABS.filter((tab) => tab.title(context));
+  // A step that lacks the tab shows its first, and the next step has the tab again.
+  const shown = tabs.find((tab) => tab.name === askedTab) ?? tabs[0];
+  const tabLink = (tab) =>
+    el("a", { href: href("relay", chain.id, k, tab.name), "aria-current": tab === shown && "page" }, tab.title(context));
   return [
-    el("h1", `Step ${k}: ${k % 2 ? "making" : "undoing"} “${words(step.edit)}” `, flags(step)),
-    strip(chain, relay, k),
+    el("h1", el("span", `Step ${k}: ${k % 2 ? "making" : "undoing"} “${words(step.edit)}”`), " ", flags(step)),
+    simulatedNotice([run]),
+    strip(chain, relay, k, askedTab),
     stepFigures(step),
-    troubles(step),
+    explain(
+      "seed",
+      relay.steps.some((each) => each.critical) && "critical",
+      (known(step.fidelity) || known(step.target_fidelity)) && "fidelity",
+      known(step.precision) && "precision",
+    ),
+    troubles(context),
     el(
       "div.card.instruction",
       el("h2", "Instruction", step.operations.map((name) => badge(words(name)))),
@@ -38,16 +46,16 @@ function stepPage(chain, relay, k, tab = "changes") {
         el("p", found.reason),
       ),
     ),
-    el("nav.tabs", { "aria-label": "Views of this step" }, [...tabs].map(tabLink)),
-    tabs.get(tab).build(),
+    el("nav.tabs", { "aria-label": "Views of this step" }, tabs.map(tabLink)),
+    shown.build(context),
   ];
 }
 
-function strip(chain, relay, k) {
+function strip(chain, relay, k, tab) {
   const link = (step) =>
     el(
       `a.${step.critical ? "critical" : step.status === "ok" ? "sound" : "faulty"}`,
-      { href: href("relay", chain.id, step.k), "aria-current": step.k === k && "page", title: words(step.edit) },
+      { href: href("relay", chain.id, step.k, ...(tab ? [tab] : [])), "aria-current": step.k === k && "page", title: words(step.edit) },
       String(step.k),
       el("small", step.k % 2 ? "edit" : points(step.score)),
     );
@@ -55,97 +63,111 @@ function strip(chain, relay, k) {
 }
 
 function stepFigures(step) {
-  const known = (name, value, show = points) => value !== null && [name, show(value)];
+  const figure = (name, value, show = points) => known(value) && [name, show(value)];
   return figures([
-    known("Score", step.score),
-    step.drop !== null && ["Change", change(step)],
-    known("Fidelity", step.fidelity),
-    known("Precision", step.precision),
-    known("Recall", step.recall),
-    known("Progress", step.progress ?? null, (share) => `${points(share)}%`),
-    known("Fidelity to the target", step.target_fidelity ?? null),
-    known("Lines changed", step.edit_size, (size) => `${points(size)}%`),
-    known("Tokens", step.tokens, (tokens) => tokens.toLocaleString("en")),
-    ["Cost", step.usd === null ? "unknown" : `$${step.usd.toFixed(step.usd ? 4 : 0)}`],
-    known("Time", step.seconds, (seconds) => `${points(seconds)} s`),
+    figure("Score", step.score),
+    known(step.drop) && ["Change", change(step)],
+    figure("Fidelity", step.fidelity),
+    figure("Precision", step.precision),
+    figure("Recall", step.recall),
+    figure("Progress", step.progress, (share) => `${points(share)}%`),
+    figure("Fidelity to the target", step.target_fidelity),
+    figure("Lines changed", step.edit_size, (size) => `${points(size)}%`),
+    figure("Tokens", step.tokens, (tokens) => tokens.toLocaleString("en")),
+    ["Cost", step.usd === null ? "unknown" : `$${rounded(step.usd, step.usd > 0 && step.usd < 1 ? 4 : 2)}`],
+    figure("Time", step.seconds, (seconds) => `${points(seconds)} s`),
     step.repairs && ["Repairs", String(step.repairs)],
+    step.answered_by.length > 0 && ["Answered by", el("span.words", step.answered_by.join(", "))],
   ]);
 }
 
-function troubles(step) {
+function troubles({ step, chain }) {
+  const stepLink = (k) => el("a", { href: href("relay", chain.id, k) }, `step ${k}`);
+  const distractors = step.harmed_distractors.join(", ");
+  const distractorLink = step.distractors ? el("a", { href: href("relay", chain.id, step.k, "distractors") }, distractors) : distractors;
   const found = [
     (step.error || step.detail) && [words(step.error || step.status), step.detail],
     step.failure && ["The answer", step.failure],
-    step.shortcut && ["Shortcut", "every input file is still whole in the output."],
+    step.shortcut && ["Shortcut", "every input file is still whole in the output, so the edit is trivial to undo."],
+    !step.shortcut && chain.shortcut && chain.shortcut < step.k && ["After a shortcut", ["a whole copy was kept at ", stepLink(chain.shortcut), ", so this score proves little."]],
     step.edit_made === false && ["Edit not made", "the reply got less than half of the way to its target."],
-    step.harmed_distractors.length > 0 && ["Distractors changed", step.harmed_distractors.join(", ")],
+    distractors && ["Distractors changed", [distractorLink, ". These unrelated files should have been left alone."]],
   ];
   return found.filter(Boolean).map(([name, text]) => el("p.notice", el("strong", name, text && ": "), text));
 }
 
-function damageList(relay, step) {
-  if (!step.damage) return step.k % 2 === 0 && note("This row has no damage list; docrelay rescore adds one.");
-  if (!step.damage.length) return section("Damage", el("p", "None: every record of the seed is intact."));
-  const entries = (each) => each.damage.map((number) => relay.harms[number]);
-  const identity = (entry) => JSON.stringify([entry.kind, entry.list, entry.key, entry.field, entry.before, entry.after]);
-  const earlier = relay.steps.find((each) => each.k === step.k - 2);
-  // A list that was cut short cannot show that an entry is new.
-  const known = earlier?.damage && !earlier.damage_cut && new Set(entries(earlier).map(identity));
-  const isNew = (entry) => Boolean(known) && !known.has(identity(entry));
-  const tones = { lost: "bad", invented: "good", changed: "warn" };
-  const row = (entry) =>
-    el(
-      "li",
-      el("span", badge(entry.kind, tones[entry.kind]), isNew(entry) && badge("new", "accent")),
-      el("span", el("small", entry.list, entry.line && `, line ${entry.line}`), entry.key),
-      el(
-        "span.values",
-        entry.field && el("small", entry.field),
-        entry.before && el("del", entry.before),
-        entry.kind === "changed" && [!entry.before && "(none)", " → ", !entry.after && "(none)"],
-        entry.after && el("ins", entry.after),
-      ),
-    );
-  const rows = entries(step).sort((a, b) => isNew(b) - isNew(a)).map(row);
+// `diff` is one of a step's `diffs`.
+function stepDiff(relay, step, diff) {
+  const before = diff.against ? relay.steps.find((each) => each.k === diff.against).files : relay.seed;
+  const titles = [diff.against ? `After step ${diff.against}` : "The seed", `After step ${step.k}`];
+  return diffView({ before: filesOf(relay, before), after: filesOf(relay, step.files), pairs: diff.files, titles });
+}
+
+function diffSection(step, diff, view) {
   return section(
-    `Damage: ${damageSummary(step)}`,
-    el("ul.damage", { tabindex: 0 }, rows),
-    step.damage_cut && note(`A row keeps only its first ${rows.length} entries. The diff is whole.`),
+    diff.against ? `Against step ${diff.against}` : "Against the seed",
+    step.k % 2 === 1 && note("This step was asked to change the document, so a difference need not be damage."),
+    view.node,
   );
 }
 
-function diffs(relay, step, diff) {
-  const lacking = !relay.seed && note(NO_DATASET, "the diff with the seed.");
-  if (!diff) return lacking;
-  const before = diff.against ? relay.steps.find((each) => each.k === diff.against).files : relay.seed;
-  const lines = (files, name) => linesOf(relay, files.find((file) => file.name === name)?.text ?? []);
-  const titles = [diff.against ? `After step ${diff.against}` : "The seed", `After step ${step.k}`];
+// A step's damage entries, each with the step that first did it where that is known.
+const damageOf = (relay, step) => step.damage.map((number, place) => ({ ...relay.harms[number], since: step.damage_since[place] }));
+
+function changesTab({ relay, step }) {
+  const [diff] = step.diffs;
+  const view = diff && stepDiff(relay, step, diff);
+  return [
+    damageSection(relay, step, diff?.against === 0 ? view : null),
+    !relay.seed && note(NO_DATASET, "the diff with the seed."),
+    diff && diffSection(step, diff, view),
+  ];
+}
+
+function damageSection(relay, step, view) {
+  if (!step.damage) return step.k % 2 === 0 && note("This step was saved without a damage list; docrelay rescore adds one.");
+  if (!step.damage.length) return section("Damage", el("p", "None: every record of the seed is intact."));
   return section(
-    diff.against ? `Against step ${diff.against}` : "Against the seed",
-    lacking,
-    diff.files.map((pair) => fileDiff(pair, lines(before, pair.left), lines(step.files, pair.right), titles)),
-    !diff.files.length && note("There is no file on either side."),
+    "Damage",
+    note("What is new in this round trip comes first, and then what it inherited, each worst first."),
+    damageList(damageOf(relay, step), view, step.k),
+    step.damage_note && note(step.damage_note),
+    step.damage_since.includes(null) && note("An earlier step has no whole list, so some entries cannot be called new or inherited."),
   );
+}
+
+function otherDiffTitle(diff) {
+  return diff && (diff.against ? "This round trip alone" : "Diff with the seed");
+}
+
+function otherDiffTab({ relay, step }) {
+  return diffSection(step, step.diffs[1], stepDiff(relay, step, step.diffs[1]));
+}
+
+function distractorsTab({ relay, step }) {
+  const { before, after, pairs } = step.distractors;
+  const view = diffView({ before: filesOf(relay, before), after: filesOf(relay, after), pairs, titles: ["As given", `After step ${step.k}`] });
+  return section("Changed distractors", explain("distractor"), view.node);
 }
 
 const verbatim = (relay, text) => el("pre", { tabindex: 0 }, linesOf(relay, text).join("\n"));
 
-function reply(relay, step) {
+function replyTab({ relay, step }) {
   return [
-    step.reasoning.length > 0 && folded("Reasoning", () => verbatim(relay, step.reasoning)),
+    step.reasoning.length > 0 && folded("Reasoning", () => verbatim(relay, step.reasoning), false, "reasoning"),
     step.reply.length ? verbatim(relay, step.reply) : note("The reply is empty."),
   ];
 }
 
-function trajectory(relay, step) {
-  return step.trajectory.map(({ role, text }) => {
+function trajectoryTab({ relay, step }) {
+  return step.trajectory.map(({ role, text }, place) => {
     const length = linesOf(relay, text).length;
-    return folded([role, el("small", count(length, "line"))], () => verbatim(relay, text), length <= 20);
+    return folded([role, el("small", count(length, "line"))], () => verbatim(relay, text), length <= 20, `turn ${place}`);
   });
 }
 
-function components(step) {
-  const shown = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(4));
+function scoreTab({ step, chain }) {
+  const shown = (value) => (Number.isInteger(value) ? String(value) : rounded(value, 3));
   const rows = step.components.map(([name, value]) => [words(name), shown(value)]);
-  return el("div.narrow", table(["part", "value"], rows, [0]));
+  return el("div.narrow", table(["part", "value"], rows, [0], { name: `${chain.sample} step ${step.k} score` }));
 }
