@@ -25,7 +25,7 @@ class Position:
     previous: list[Record]
     section: list[Record]  # Under a comment on its own line, all the records down to the next such comment.
     passage: int  # The same for the lines of one block of comment, and 0 for a comment after code.
-    leads_file: bool
+    leads_file: bool  # Nothing is above it or, if it is set apart, only one opening line.
     set_apart: bool  # A blank line follows, so it may as well speak of what came before.
 
 
@@ -177,6 +177,7 @@ def _positions(comments: list[Record], records: list[Record], lines: list[str]) 
         line = subjects.get(comment.line or 0, comment.line or 0)
         place = bisect_left(starts, line)
         nearest = starting[starts[place]] if place < len(starts) else []
+        set_apart = alone and not lines[line - 1].strip()
         found[comment] = Position(
             code=letters[line],
             on_record=line in starting,
@@ -184,8 +185,8 @@ def _positions(comments: list[Record], records: list[Record], lines: list[str]) 
             previous=starting[starts[place - 1]] if place else [],
             section=sections[line] if alone else nearest,
             passage=passages.get(comment.line or 0, 0),
-            leads_file=alone and place == 0,
-            set_apart=alone and not lines[line - 1].strip(),
+            leads_file=alone and (place == 0 or (place == 1 and set_apart)),
+            set_apart=set_apart,
         )
     return found
 

@@ -111,6 +111,11 @@ def test_the_lines_of_one_comment_keep_their_order():
     assert len(damage("accounting", "a.ledger", journal.format(*lines), journal.format(*reversed(lines)))) == 1
 
 
+def test_a_heading_comment_may_follow_the_opening_line():
+    model = "{}\n{}\n\nv 0 0 0\n".format
+    assert damage("obj3d", "a.obj", model("# A peg", "mtllib a.mtl"), model("mtllib a.mtl", "# A peg")) == []
+
+
 GAME = "1. f3 e5 2. g4 Qh4# 0-1\n"
 ATOM = "ATOM      9  ND  HIS B   3       2.000   1.000   0.500  1.00 20.00\n"
 MOLECULE = "ion\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 Na  0  0\nM  CHG  1   1   1\nM  END\n"  # noqa: E501
