@@ -3,6 +3,7 @@
 MAX_FILE_CHARS = 4_000_000
 MAX_BINARY_BYTES = 250_000_000  # One workbook, deck, picture or recording, as it is saved.
 MAX_WORKSPACE_BYTES = 500_000_000  # All the binary files of one step.
+MAX_GUARDED_BYTES = 20_000_000  # Of a larger text, the guard checks only how it is saved.
 MAX_REPLY_CHARS = 8_000_000
 MAX_FILES = 2_000
 MAX_ROW_BYTES = 64_000_000

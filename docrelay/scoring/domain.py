@@ -74,6 +74,7 @@ class Domain:
     `typical` are the file names that suggest this domain. With none, it is chosen only when asked for.
     `spans` are the names that are read as one document when a folder holds a typical file, as the tables of a feed.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
+    `is_well_formed` takes a name and a text, and says sooner than `parse` could that there is no syntax fault.
     `settings` are the keys of an environment's metadata that the parser or the examiner reads.
     `version` is raised whenever a change can move this domain's score or fidelity.
     """
@@ -95,6 +96,7 @@ class Domain:
     formula: Callable[[Document, Document], Components] | None = None
     weighs: tuple[str, ...] = ()
     is_weighed: Callable[[Record], bool] | None = None
+    is_well_formed: Callable[[str, str], bool] | None = None
     examiner: Examiner | None = None
     scored_by: str
     departures: tuple[str, ...] = ()

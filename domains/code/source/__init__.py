@@ -43,6 +43,11 @@ def parse(files: Files, document: Document) -> None:
             document.add(STATEMENT, f"end of {name}")
 
 
+def is_well_formed(name: str, text: str) -> bool:
+    language = BY_EXTENSION.get(splitext(name)[1])
+    return language is not None and not _syntax_tree(f"{text.rstrip()}\n".encode(), language).has_error
+
+
 def _read(text: str, language: Language, document: Document) -> None:
     source = f"{text.rstrip()}\n".encode()  # Some grammars need the last line to end.
     line_starts = [0, *(found.end() for found in re.finditer(b"\n", source[:-1]))]
@@ -147,6 +152,7 @@ DOMAIN = Domain(
     },
     ordered=(STATEMENT, COMMENT),
     parse=parse,
+    is_well_formed=is_well_formed,
     reconcile=reconcile,
     scored_by="Fidelity. This domain is not in the published benchmark.",
 )

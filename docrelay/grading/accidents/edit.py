@@ -1,0 +1,85 @@
+"""What a rule is given, and what it gives back."""
+
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from docrelay.grading.accidents.alignment import Hunk, equal_pairs, gaps
+from docrelay.grading.accidents.languages import Context, Contexts, ending_of, language_of
+
+
+def split_lines(text: str) -> list[str]:
+    """At `\\n` alone, which stays on its line."""
+    return io.StringIO(text, newline="\n").readlines()
+
+
+class Edit:
+    """Two versions of a text, as lines that end in `\\n`. The last line may have no end."""
+
+    def __init__(self, name: str, old: list[str], new: list[str]) -> None:
+        self.name, self.old, self.new = name, old, new
+        self.old_text, self.new_text = "".join(old), "".join(new)
+        self.ending, self.language = ending_of(name), language_of(name, self.old_text)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        return equal_pairs(self.old, self.new)
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        return list(gaps(self.pairs, Hunk(range(len(self.old)), range(len(self.new)))))
+
+    @cached_property
+    def known(self) -> set[str]:
+        """The earlier lines, without their ends."""
+        return {line.removesuffix("\n") for line in self.old}
+
+    @cached_property
+    def written(self) -> dict[int, str]:
+        """The lines that the earlier text has nowhere, by their places. A line that only moved is not among them."""
+        return {place: line for place, line in enumerate(self.new) if line.removesuffix("\n") not in self.known}
+
+    @cached_property
+    def written_text(self) -> str:
+        return "".join(self.written.values())
+
+    @cached_property
+    def removed_text(self) -> str:
+        return "".join(self.old[place] for hunk in self.hunks for place in hunk.old)
+
+    @cached_property
+    def _contexts(self) -> tuple[Contexts, list[int]]:
+        return Contexts(self.language, self.new_text), [0, *accumulate(map(len, self.new))]
+
+    def context(self, place: int, column: int = 0) -> Context:
+        """What a character of the new text is part of."""
+        contexts, line_starts = self._contexts
+        return contexts.at(line_starts[place] + column)
+
+
+@dataclass(frozen=True)
+class Accident:
+    """`lines` are places in the new text, and `repair` is what should stand there. None says that it is not known."""
+
+    rule: str
+    message: str
+    lines: range
+    repair: list[str] | None = None
+
+
+Rule = Callable[[Edit], Iterable[Accident]]
+
+
+def one_line(place: int) -> range:
+    return range(place, place + 1)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def excerpt(line: str) -> str:
+    text = line.strip().encode(errors="replace").decode()
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'

@@ -1,0 +1,195 @@
+"""Whether a text that parsed still does. The standard library's parsers go first, since they load at once."""
+
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from posixpath import basename
+
+from docrelay.core.errors import InputError
+from docrelay.core.limits import MAX_FILE_CHARS
+from docrelay.grading.accidents.languages import ending_of
+
+_XML = "xml svg xhtml xsd xsl xslt plist csproj props xaml resx kml gpx xspf urdf vot musicxml marcxml rss atom"
+_JSON_WITH_COMMENTS = re.compile(
+    r"\.jsonc$|(?:^|/)(?:[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|deno|\.vscode/[^/]*)\.json$"
+)
+# Type parameters, f-strings and more that a later Python reads, and this one may not.
+_NEWER_PYTHON = re.compile(
+    r"""^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,|lazy )|\b[tT][rR]?["']"""
+)
+_TEMPLATED = re.compile(r"(?<!\$)\{\{|\{%|<%")
+_MACRO_LANGUAGES = ("c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx")
+_BRACES = ("a } too many", "a closing } is missing")
+
+
+@dataclass(frozen=True)
+class Fault:
+    what: str
+    line: int | None = None
+
+
+class Syntax:
+    """Judges versions of one file. The earlier text is parsed only once a fault is found."""
+
+    def __init__(self, name: str, old_text: str) -> None:
+        self._name, self._old_text = name, old_text
+        self._read = _reader(name)
+
+    @cached_property
+    def _old_faults(self) -> list[Fault]:
+        return self._read(self._name, self._old_text)
+
+    def new_fault(self, text: str) -> Fault | None:
+        if len(text) > MAX_FILE_CHARS and self._read is _domain_faults:
+            return None
+        faults = self._read(self._name, text)
+        if not faults or not self._old_text.strip():
+            return None
+        if not self._old_faults:
+            return faults[0]
+        # Macros can put valid code beyond its grammar, but its braces still pair.
+        if not any(fault.what in _BRACES for fault in self._old_faults):
+            return next((fault for fault in faults if fault.what in _BRACES), None)
+        return None
+
+
+def _reader(name: str) -> Callable[[str, str], list[Fault]]:
+    ending = ending_of(name)
+    if ending in _XML.split():
+        return _xml_faults
+    return {
+        **dict.fromkeys(("py", "pyi", "pyw"), _python_faults),
+        **dict.fromkeys(("json", "jsonc", "geojson", "jsonl", "ndjson"), _json_faults),
+        **dict.fromkeys(("yaml", "yml"), _yaml_faults),
+        **dict.fromkeys(("csv", "tsv"), _table_faults),
+        "toml": _toml_faults,
+    }.get(ending, _domain_faults)
+
+
+def _python_faults(name: str, text: str) -> list[Fault]:
+    import ast
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(_encodable(text))
+    except SyntaxError as error:
+        line = error.text or ""
+        has_nested_quotes = re.search(r"""\b[fF][rR]?(["']).*\{[^{}]*(?:\1|\\)[^{}]*\}.*\1""", line[:1_000])
+        is_newer = (_NEWER_PYTHON.search(line) and error.msg.startswith(_PLAINLY_INVALID)) or has_nested_quotes
+        return [] if is_newer else [Fault(error.msg, error.lineno)]
+    except (ValueError, RecursionError, MemoryError) as error:
+        return [Fault(str(error))]
+    return []
+
+
+_PLAINLY_INVALID = ("invalid syntax", "expected '('", "multiple exception types")
+
+
+def _encodable(text: str) -> str:
+    """Legacy bytes are letters, for all that a parser cares."""
+    return text if text.isascii() else re.sub("[\udc80-\udcff]", "é", text)
+
+
+def _json_faults(name: str, text: str) -> list[Fault]:
+    import json
+
+    if _JSON_WITH_COMMENTS.search(name):
+        return [fault for fault in _domain_faults("settings.json", text) if fault.what != "a comma too many"]
+    is_by_line = ending_of(name) in ("jsonl", "ndjson")
+    for lines_before, part in enumerate(text.split("\n") if is_by_line else [text]):
+        try:
+            json.loads(part if part.strip() else "0", parse_int=str)
+        except json.JSONDecodeError as error:
+            return [Fault(error.msg.removesuffix(" at"), lines_before + error.lineno)]
+        except RecursionError:
+            return [Fault("nested too deeply")]
+    return []
+
+
+def _yaml_faults(name: str, text: str) -> list[Fault]:
+    import yaml
+
+    anchors = set()
+    try:
+        for event in yaml.parse(_encodable(text), yaml.CSafeLoader):
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                return [
+                    Fault(
+                        f"the alias *{event.anchor} has no anchor",
+                        event.start_mark.line + 1 if event.start_mark else None,
+                    )
+                ]
+            anchors.add(getattr(event, "anchor", None))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        is_template = re.search(r"^\s*(?:\{\{|\{%|<%)", text, re.MULTILINE) or _TEMPLATED.search(_line(text, line))
+        return [] if is_template else [Fault(error.problem or "not YAML", line)]
+    except yaml.YAMLError as error:
+        return [Fault(str(error).partition("\n")[0])]
+    return []
+
+
+def _line(text: str, number: int | None) -> str:
+    return "".join(text.split("\n")[number - 1 : number]) if number else ""
+
+
+def _toml_faults(name: str, text: str) -> list[Fault]:
+    import tomli
+
+    try:
+        tomli.loads(text)
+    except (ValueError, RecursionError) as error:
+        return [Fault(getattr(error, "msg", str(error)), getattr(error, "lineno", None))]
+    return []
+
+
+def _xml_faults(name: str, text: str) -> list[Fault]:
+    from xml.parsers import expat
+
+    try:
+        expat.ParserCreate().Parse(_encodable(text), True)
+    except expat.ExpatError as error:
+        return [Fault(expat.ErrorString(error.code), error.lineno)]
+    return []
+
+
+def _table_faults(name: str, text: str) -> list[Fault]:
+    import csv
+    import io
+
+    header = text.partition("\n")[0]
+    rows = csv.reader(io.StringIO(text), delimiter=max(",\t;|", key=header.count), strict=True)
+    width = 0
+    try:
+        for row in filter(None, rows):
+            width = width or len(row)
+            if len(row) != width and not row[0].startswith("#"):
+                return [Fault(f"the first row has {width} cells, and this one {len(row)}", rows.line_num)]
+    except csv.Error as error:
+        return [Fault(str(error), rows.line_num)]
+    return []
+
+
+def _domain_faults(name: str, text: str) -> list[Fault]:
+    from docrelay.grading.detect import FALLBACK, typical_domain
+
+    domain_name = typical_domain(name)
+    if domain_name in (None, FALLBACK):
+        return []
+    from docrelay.dataset.registry import get_domain
+    from docrelay.scoring import Document, ParseError
+    from docrelay.scoring.records import SYNTAX
+
+    document, file, text = Document(), basename(name).lower(), _encodable(text)
+    try:
+        domain = get_domain(domain_name)
+        if domain.binary or (domain.is_well_formed and domain.is_well_formed(file, text)):
+            return []
+        domain.parse({file: text}, document)
+    except (ParseError, RecursionError) as error:
+        return [Fault(str(error))]
+    except InputError:  # The domain needs an extra that is not installed.
+        return []
+    return [Fault(record.key, record.line) for record in document[SYNTAX]]
