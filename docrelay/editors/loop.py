@@ -84,8 +84,10 @@ class ToolLoop:
         history_length, tokens = len(sent), 0
         for turn in range(1, self.max_turns + 1):
             sent.extend(map(_sendable, messages[len(sent) - history_length :]))
+            # With no `finish` to call, a model that is done may have nothing to add to its last call.
+            request = Request(tuple(sent), tools, may_be_empty=task.plain and sent[-1].role == "tool")
             try:
-                answer = self._ask(task, turn, Request(tuple(sent), tools))
+                answer = self._ask(task, turn, request)
             except ContextOverflow:
                 if turn == 1:
                     raise
@@ -128,6 +130,8 @@ def _sendable(message: Message) -> Message:
     """Servers refuse an empty message or a call with broken arguments, which would make the model's slip an outage."""
     if message.tool_calls:
         return replace(message, parts=tuple(map(_with_sound_arguments, message.parts)))
+    if message.role == "assistant" and not any(isinstance(part, Text) for part in message.parts):
+        message = replace(message, parts=(*message.parts, Text("")))
     return replace(message, parts=tuple(map(_with_some_text, message.parts)))
 
 

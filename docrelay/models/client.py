@@ -93,7 +93,7 @@ class ChatClient:
                 if self.provider is not provider:
                     continue
             requests += 1
-            reply = attempt.reply
+            reply = attempt.reply or (attempt.empty_reply if request.may_be_empty else None)
             if reply:
                 usage += spent
                 return Completion(**vars(reply), usage=usage, requests=requests)

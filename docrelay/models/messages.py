@@ -104,6 +104,7 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[ToolDefinition, ...] = ()
     json_mode: bool = False
+    may_be_empty: bool = False  # Whether saying nothing is an answer.
 
 
 @dataclass(frozen=True)

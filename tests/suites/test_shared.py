@@ -148,3 +148,10 @@ def test_a_command_that_never_finds_the_tools_gets_no_score(run, results, tmp_pa
     (pause,) = run("agent", models_file=models).paused
     assert "never connected" in pause.cause
     assert read_rows(results) == []
+
+
+def test_silence_after_a_tools_result_ends_the_step_and_before_any_is_an_outage(run, serve, results):
+    server = serve([calls(("read_file", {"filename": "source/plan.txt"})), "", ""])
+    assert [pause.cause for pause in run("m").paused] == ["an empty reply with no reason"]
+    assert [(row["step"], row["status"], row["reply"]) for row in read_rows(results)] == [("in", "ok", "")]
+    assert all(message.get("content") or message.get("tool_calls") for message in server.requests[2]["messages"])

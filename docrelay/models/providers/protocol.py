@@ -34,6 +34,7 @@ class Attempt:
     cause: str = ""
     retry_after: float = 0.0
     status: int | None = None
+    empty_reply: Reply | None = None  # It ended in good order, and only its emptiness is the fault.
 
 
 class Provider(Protocol):

@@ -97,7 +97,7 @@ class Stream(ABC):
         reply = replace(reply, finish_reason=ending, model=self.model[:200] if isinstance(self.model, str) else None)
         if reply.failure or reply.is_paused or reply.text.strip() or reply.message.tool_calls or reply.message.images:
             return Attempt(reply, tokens)
-        return Attempt(tokens=tokens, fault=Fault.SPOILED, cause="an empty reply with no reason")
+        return Attempt(tokens=tokens, fault=Fault.SPOILED, cause="an empty reply with no reason", empty_reply=reply)
 
 
 def count(usage: Any, *path: str) -> int:

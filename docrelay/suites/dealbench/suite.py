@@ -23,6 +23,8 @@ _CATEGORIES = ("discovery", "model_accuracy", "decision", "committed_state", "de
 _STEPS = TypeAdapter(list[ToolStep])
 _CHARS_PER_TOKEN = 3  # JSON is denser than prose.
 _LONGEST_EVIDENCE = 2_000
+# Long, or of an earlier scoring: a run's own row can be a prediction.
+_NOT_PASSED_ON = ("steps", "trajectory", "error", "metrics", "verdict")
 
 
 class DealBench(Suite[Deal]):
@@ -61,7 +63,7 @@ class DealBench(Suite[Deal]):
             fault = error.errors()[0]
             raise InputError(f"{'.'.join(['steps', *map(str, fault['loc'])])}: {fault['msg']}") from None
         world = replay(case.content.task, steps)
-        given = {key: value for key, value in prediction.items() if key not in ("steps", "error", "trajectory")}
+        given = {key: value for key, value in prediction.items() if key not in _NOT_PASSED_ON}
         return given | verdict(world) | {"collateral_damage": collateral_damage(world)}
 
     def metrics_of(self, scored: Json) -> Mapping[str, float]:
