@@ -11,6 +11,7 @@ from docrelay.core.errors import InputError, Outage, ScorerFailure, Unscorable, 
 from docrelay.core.fences import parse_reply
 from docrelay.core.files import AnyFiles, text_or_bytes
 from docrelay.core.jsonl import Json, decode, numbered_lines
+from docrelay.core.rounding import rounded
 from docrelay.core.terminal import plain_table
 from docrelay.dataset.environment import Environment, to_bytes
 from docrelay.dataset.registry import category_of
@@ -96,7 +97,7 @@ class Tally:
             everything += results
         groups = [*sorted(self._domains.items()), *sorted(categories.items()), ("all", everything)]
         rows = [
-            [name, str(len(results)), *(f"{100 * fmean(column):.1f}" for column in zip(*results, strict=True))]
+            [name, str(len(results)), *(rounded(100 * fmean(column)) for column in zip(*results, strict=True))]
             for name, results in groups
             if results
         ]

@@ -10,14 +10,13 @@ import pandas as pd
 
 from docrelay.core.errors import InputError
 from docrelay.core.jsonl import Json
+from docrelay.core.rounding import DIGITS
 from docrelay.dataset.environment import Environment
 from docrelay.report.runs import RecordedRelay, Run
 from docrelay.results.rows import TOKENS, StepRow, finite, round_trip_ends
 
 RECORD_SHARES = ("fidelity", "precision", "recall", "f1")
 CRITICAL_DROP = 10
-# Scores are sums of binary fractions, so 0.9 - 0.8 falls just short of ten points unless rounded.
-DIGITS = 9
 _COLUMNS = {
     **dict.fromkeys(("model", "relay", "sample_id", "domain", "category"), "str"),
     **dict.fromkeys(("repeat", "k"), "int64"),
@@ -108,7 +107,7 @@ def outcome(relay: RecordedRelay, k: int) -> Json:
         score = _points(row.score)
         before = 100.0 if row.round_trip == 1 else _points(relay.score(row.forward_number - 1))
     if score is not None and before is not None:
-        drop = round(before - score, DIGITS)
+        drop = round(before - score, DIGITS)  # Or 0.9 - 0.8 would fall just short of ten points.
     return {
         "k": k,
         "response_id": row.response_id,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import pandas as pd
 
 from docrelay.core.jsonl import Json
+from docrelay.core.rounding import DIGITS
 from docrelay.core.terminal import plain_table, printable
 from docrelay.report.tables.base import Grid, Table
 from docrelay.report.tables.catalog import frames
@@ -46,7 +47,7 @@ def as_csv(frame: pd.DataFrame) -> str:
     # With this line end, the writer quotes a cell that holds either of its characters.
     writer = csv.writer(stream, lineterminator="\r\n")
     writer.writerow(frame.columns)
-    writer.writerows(map(_inert, row.values()) for row in records(frame))
+    writer.writerows(map(_csv_cell, row.values()) for row in records(frame))
     return stream.getvalue()
 
 
@@ -84,6 +85,11 @@ def records(frame: pd.DataFrame) -> list[Json]:
     """Plain values, with `None` for all that is unknown."""
     plain = frame.astype(object).where(frame.notna(), None)
     return [dict(zip(frame.columns, row, strict=True)) for row in plain.to_numpy().tolist()]
+
+
+def _csv_cell(value: object) -> object:
+    """Without the noise of sums, a spreadsheet rounds a figure as the other formats do."""
+    return round(value, DIGITS) if isinstance(value, float) else _inert(value)
 
 
 def _inert(value: object) -> object:

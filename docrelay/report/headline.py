@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from docrelay.core.rounding import rounded
 from docrelay.core.terminal import plain_table, printable
 from docrelay.report.runs import Run, load_runs
 from docrelay.results.rows import round_trip_ends
@@ -113,4 +114,4 @@ def thinned(steps: list[int]) -> list[int]:
 
 
 def _shown(score: float | None) -> str:
-    return "-" if score is None else f"{score:.1f}"
+    return "-" if score is None else rounded(score)

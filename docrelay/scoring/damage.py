@@ -9,6 +9,7 @@ from typing import Any
 
 from rapidfuzz.distance import Prefix
 
+from docrelay.core.rounding import rounded
 from docrelay.scoring.columns import COLUMN, Column, TableTrace
 from docrelay.scoring.records import Record
 from docrelay.scoring.tracing import Trace
@@ -77,7 +78,7 @@ def describe(entry: Mapping[str, Any]) -> str:
 
 
 def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) -> Iterator[str]:
-    """A whole evaluation in words. Figures are rounded down, so that damage never shows as 1.
+    """A whole evaluation in words. A figure below 1 is never rounded up to it.
 
     Entries name their file if the document has `several_files`, or if the damage itself shows that it has.
     """
@@ -88,8 +89,12 @@ def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) ->
         for entry in evaluation["damage"]:
             yield _located(entry, with_file=several_files or len(damaged_files) > 1)
     counts = ", ".join(f"{number} {kind}" for kind, number in evaluation["damage_counts"].items() if number)
-    fidelity, score = (int(evaluation[key] * 1000 + 1e-9) / 1000 for key in ("fidelity", "score"))
-    yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity:.3f}, score {score:.3f}."
+    fidelity, score = (_share(evaluation[key]) for key in ("fidelity", "score"))
+    yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity}, score {score}."
+
+
+def _share(value: float) -> str:
+    return rounded(min(value, 0.999) if value < 1 - 1e-12 else value, 3)
 
 
 def _located(entry: Mapping[str, Any], with_file: bool) -> str:

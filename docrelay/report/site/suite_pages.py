@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from docrelay.core.jsonl import Json
-from docrelay.report.site.overview import shown_table
+from docrelay.report.site.report_tables import shown_table
 from docrelay.report.suites.runs import SuiteRun, figures, value_of
 from docrelay.report.suites.tables import build_tables, is_revealed
 from docrelay.results.rows import as_object, as_objects

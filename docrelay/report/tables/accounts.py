@@ -73,13 +73,14 @@ def endings(analysis: Analysis) -> Table:
     def rows(run: Run) -> Iterator[Json]:
         steps, end = analysis.steps_of(run), analysis.end(run)
         checked = all(row.checked_for_shortcut for row in run.rows)
+        is_published = any(relay.published for relay in run.relays)
         yield {
             **{status: int((steps["status"] == status).sum()) for status in STATUSES},
             "no_row": sum(min(length, end) for length in run.lengths) - len(steps),
             "shortcuts": int(steps["shortcut"].sum()) if checked else None,
-            "lenient": int(steps["lenient"].sum()),
+            "lenient": None if any(row.published_scores for row in run.rows) else int(steps["lenient"].sum()),
             "stand_ins": int(steps["stand_in"].sum()),
-            "harmed_distractors": int(steps["harmed_distractors"].sum()),
+            "harmed_distractors": None if is_published else int(steps["harmed_distractors"].sum()),
             "missing_relays": sum(length >= end for length in run.lengths) - len(analysis.ends_of(run)),
             "orphans": run.orphans,
         }

@@ -8,8 +8,11 @@ from typing import Protocol
 import pandas as pd
 
 from docrelay.core.jsonl import Json
+from docrelay.core.rounding import rounded
 from docrelay.report.runs import Run
 
+# Whole numbers, though a column that can be unknown holds them as floats.
+_COUNTS = ("rank", "shortcuts", "lenient", "harmed_distractors")
 _HEADINGS = {
     "rs": "RS@k",
     "rs_verified": "verified",
@@ -103,11 +106,11 @@ def cell(column: str, value: object) -> str:
         return "yes" if value else "no"
     if not isinstance(value, int | float):
         return str(value)
-    if isinstance(value, int) or column in ("rank", "shortcuts") or column.endswith("tokens"):
+    if isinstance(value, int) or column in _COUNTS or column.endswith("tokens"):
         return f"{value:,.0f}"
     if "usd" in column:
-        return f"{value:,.4f}" if 0 < value < 1 else f"{value:,.2f}"
-    return f"{value:z.2f}" if "correlation" in column else f"{value:z,.1f}"
+        return rounded(value, 4 if 0 < value < 1 else 2)
+    return rounded(value, 2 if "correlation" in column else 1)
 
 
 def percent(part: float, whole: float) -> float | None:

@@ -69,6 +69,8 @@ def edits(analysis: Analysis) -> Table:
             mean_drop=("drop", "mean"),
             critical=("critical", "sum"),
         ).join(faults.agg(errors=("errors", "sum"), shortcuts=("shortcut", "sum"), edit_size=("edit_size", "mean")))
+        if not all(row.checked_for_shortcut for row in run.rows):
+            found["shortcuts"] = None
         return [{str(key): value for key, value in row.items()} for row in found.reset_index().to_dict("records")]
 
     table = Table("edits", "Difficulty by edit, hardest first", frame_of(analysis.runs, rows), analysis.runs, [_DROPS])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from docrelay.core.jsonl import Json
+from docrelay.core.rounding import rounded
 from docrelay.core.terminal import plain_table
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.rows import StepRow
@@ -81,7 +82,7 @@ def _harm(entry: Json) -> str:
 
 
 def _figures(trials: Trials) -> list[str]:
-    scores = [f"{100 * summary(trials.scores):.1f}" if trials.scores else "-" for summary in (fmean, min)]
+    scores = [rounded(100 * summary(trials.scores)) if trials.scores else "-" for summary in (fmean, min)]
     commonest = Counter(harm for harms in trials.harms for harm in sorted(harms)).most_common(1)
     harm = "".join(f"{name[:48]} ({count})" for name, count in commonest)
     return [str(len(trials.scores)), *scores, str(trials.errors), str(trials.shortcuts), harm]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from docrelay.core.jsonl import Json
-from docrelay.report.analysis import DIGITS, Analysis
+from docrelay.core.rounding import DIGITS
+from docrelay.report.analysis import Analysis
 from docrelay.report.bootstrap import RESAMPLES, interval
 from docrelay.report.headline import SHORTCUT_LIMITS, VERIFIED, caveats, curve, thinned
 from docrelay.report.runs import Run
@@ -130,7 +131,7 @@ def by_group(analysis: Analysis, column: str) -> Table:
 
     frame = frame_of(analysis.runs, rows)
     name = "domains" if column == "domain" else "categories"
-    table = Table(name, f"By {column}", frame, analysis.runs, _band_notes(analysis))
+    table = Table(name, f"By {column}", frame, analysis.runs, band_notes(analysis))
     if column == "domain" and len(frame):
         table.brief = _side_by_side(analysis, frame)
         if frame["stand_ins"].any():
@@ -146,7 +147,7 @@ def readiness(analysis: Analysis, domains: pd.DataFrame) -> Table:
             yield {"k": min(READY_AT, analysis.end(run))} | {name: counts[name] for name in BANDS}
 
     return Table(
-        "readiness", "Domains in each band", frame_of(analysis.runs, rows), analysis.runs, _band_notes(analysis)
+        "readiness", "Domains in each band", frame_of(analysis.runs, rows), analysis.runs, band_notes(analysis)
     )
 
 
@@ -181,7 +182,9 @@ def _verdict(score: float, k: int) -> str:
     return "catastrophic" if round(score, DIGITS) <= 80 else ""
 
 
-def _band_notes(analysis: Analysis) -> list[str]:
+def band_notes(analysis: Analysis) -> list[str]:
+    if all(analysis.end(run) < READY_AT for run in analysis.runs):
+        return ["Catastrophic: 80 or less. These runs are too short for any domain to be called ready."]
     notes = [f"Ready: RS@{READY_AT} of at least 98. Catastrophic: 80 or less."]
     if any(analysis.end(run) < READY_AT for run in analysis.runs):
         notes.append(f"A run that ends before step {READY_AT} is banded where it ends, and is never called ready.")

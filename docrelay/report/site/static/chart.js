@@ -1,77 +1,120 @@
-// Scores against steps.
+// A plot that can be read with the keys or a finger, whose lines can be hidden, and that downloads.
 "use strict";
 
-const COLOURS = 8;
-const colourOf = (site, run) => `series-${site.runs.indexOf(run) % COLOURS}`;
-const fromSeed = (curve) => [{ k: 0, rs: 100, low: 100, high: 100 }, ...curve];
-const chainCurve = (chain) => chain.curve.map(([k, rs]) => ({ k, rs }));
-const trace = (pairs) => pairs.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+// `series` are those of plot(), each with an optional `href` for its name. `name` is that of the downloaded files.
+function chart(series, lastStep, { name, height = 340, labelled = true }) {
+  const state = (choices.chart ??= { hidden: [], cursor: lastStep });
+  const size = { width: 900, height: Math.max(height, 70 + LABEL_HEIGHT * series.length) };
+  const visible = () => series.filter((each) => !state.hidden.includes(each.name));
+  let highlighted = null;
+  let placeOf = null;
 
-// Each of `series` has a name, a colour and a curve of {k, rs, low, high, href, critical}.
-// It is drawn at the width it gets, so that its text keeps its size.
-function chart(series, lastStep, height = 340) {
-  const holder = el("div.chart");
-  holder.style.height = `${height}px`;
-  new ResizeObserver(([{ contentRect }], observer) => {
-    if (!holder.isConnected) observer.disconnect();
-    else holder.replaceChildren(plot(series, lastStep, contentRect.width, height));
-  }).observe(holder);
-  return holder;
-}
+  function draw() {
+    const cursor = state.cursor < lastStep && state.cursor;
+    const { drawing, x } = plot(visible(), lastStep, { ...size, labelled, cursor, highlighted: visible().find((each) => each === highlighted) });
+    placeOf = x;
+    holder.replaceChildren(drawing);
+    heading.textContent = `After step ${state.cursor}`;
+    const values = visible().map((each) => `${each.name} ${points(pointAt(each, state.cursor)?.rs)}`);
+    fill(holder, { "aria-valuenow": state.cursor, "aria-valuetext": `Step ${state.cursor}: ${values.join(", ")}` }, []);
+    for (const entry of entries) entry.update(state);
+  }
 
-function plot(series, lastStep, width, height) {
-  const margin = { left: 48, right: 14, top: 12, bottom: 42 };
-  const x = (k) => margin.left + (k / lastStep) * (width - margin.left - margin.right);
-  const y = (score) => margin.top + (1 - score / 100) * (height - margin.top - margin.bottom);
-  const stride = 2 * Math.ceil(lastStep / 2 / Math.max(2, Math.floor(width / 56)));
-  const ticks = Array.from({ length: Math.floor(lastStep / stride) + 1 }, (_, place) => place * stride);
-  const bands = series.map(({ colour, curve }) => {
-    const known = fromSeed(curve).filter((point) => typeof point.low === "number");
-    const outline = [...known.map((p) => [x(p.k), y(p.high)]), ...known.reverse().map((p) => [x(p.k), y(p.low)])];
-    return svg("polygon", { class: `band ${colour}`, points: trace(outline) });
+  function moveTo(k) {
+    const cursor = Math.min(lastStep, Math.max(2, 2 * Math.round(k / 2)));
+    if (cursor === state.cursor) return;
+    state.cursor = cursor;
+    draw();
+  }
+  const keydown = (event) => {
+    const k = { ArrowLeft: state.cursor - 2, ArrowRight: state.cursor + 2, Home: 2, End: lastStep }[event.key];
+    if (k === undefined || event.altKey) return;
+    event.preventDefault();
+    moveTo(k);
+  };
+  const point = (event) => {
+    const across = event.clientX - holder.getBoundingClientRect().left;
+    if (!event.target.closest("a")) moveTo((lastStep * (across - placeOf(0))) / (placeOf(lastStep) - placeOf(0)));
+  };
+  const hide = (names) => {
+    state.hidden = names;
+    draw();
+  };
+  const highlight = (each) => {
+    highlighted = each;
+    draw();
+  };
+
+  const about = { role: "slider", "aria-label": "Score against the seed, by step", "aria-valuemin": 2, "aria-valuemax": lastStep };
+  const holder = el("div.chart", { tabindex: 0, keydown, click: point, ...about });
+  const heading = el("p.eyebrow");
+  const entries = series.map((each) => {
+    const toggle = (shown) => hide(shown ? state.hidden.filter((other) => other !== each.name) : [...state.hidden, each.name]);
+    return legendEntry(each, series.length > 1 && toggle, highlight);
   });
-  const lines = series.map(({ name, colour, curve, simulated }, place) =>
-    svg(
-      "g",
-      { class: colour },
-      svg("polyline", {
-        class: simulated ? "line dashed" : "line",
-        "stroke-dashoffset": 5 * place, // So that two equal curves both show.
-        points: trace(fromSeed(curve).map((point) => [x(point.k), y(point.rs)])),
-      }),
-      curve.map((point) => {
-        const range = typeof point.low === "number" ? ` (${points(point.low)} to ${points(point.high)})` : "";
-        const dot = svg(
-          "circle",
-          { class: point.critical ? "dot critical" : "dot", cx: x(point.k), cy: y(point.rs), r: point.critical ? 6 : 3.5 },
-          svg("title", {}, `${name}, step ${point.k}: ${points(point.rs)}${range}`),
-        );
-        return point.href ? svg("a", { href: point.href }, dot) : dot;
-      }),
+  // It is drawn again at the width that it gets, so that its text keeps its size.
+  holder.style.height = `${size.height}px`;
+  new ResizeObserver(([{ contentRect }], observer) => {
+    if (!holder.isConnected) return observer.disconnect();
+    size.width = contentRect.width;
+    draw();
+  }).observe(holder);
+  draw();
+
+  const forExport = () => onWhite(plot(visible(), lastStep, { width: 900, height: size.height + 80 }).drawing);
+  return el(
+    "div.card",
+    holder,
+    el(
+      "div.tools",
+      el("small.hint", "Tap the chart, or use the arrow keys, to read another step."),
+      series.length > 2 && [tool("Show all", () => hide([])), tool("Hide all", () => hide(series.map((each) => each.name)))],
+      tool("Download SVG", () => downloadSvg(name, forExport())),
+      tool("Download PNG", () => downloadPng(name, forExport())),
     ),
-  );
-  return svg(
-    "svg",
-    { width, height, role: "group", "aria-label": "Score against the seed, by step" },
-    [0, 20, 40, 60, 80, 100].map((score) => [
-      svg("line", { class: "grid", x1: x(0), x2: x(lastStep), y1: y(score), y2: y(score) }),
-      svg("text", { x: x(0) - 8, y: y(score) + 4, "text-anchor": "end" }, String(score)),
-    ]),
-    ticks.map((k) => svg("text", { x: x(k), y: y(0) + 18, "text-anchor": "middle" }, String(k))),
-    svg("text", { x: x(lastStep / 2), y: height - 4, "text-anchor": "middle" }, "Steps (two to a round trip)"),
-    svg("text", { transform: `translate(11 ${y(50)}) rotate(-90)`, "text-anchor": "middle" }, "Score against the seed"),
-    bands,
-    lines,
+    heading,
+    el("ul.legend", entries.map((entry) => entry.node)),
+    folded("All values", () => chartValues(series, name), false, "chart values"),
   );
 }
 
-function sparkline(chain, lastStep, colour) {
-  const pairs = fromSeed(chainCurve(chain)).map(({ k, rs }) => [2 + (116 * k) / lastStep, 26 - 0.24 * rs]);
-  const area = [...pairs, [pairs.at(-1)[0], 26], [2, 26]];
-  return svg(
-    "svg",
-    { class: `spark ${colour}`, width: 120, height: 28, "aria-hidden": "true" },
-    svg("polygon", { class: "band", points: trace(area) }),
-    svg("polyline", { class: "line", points: trace(pairs) }),
+const pointAt = (each, k) => each.curve.find((point) => point.k === k);
+
+function onWhite(drawing) {
+  drawing.prepend(svg("rect", { width: "100%", height: "100%", fill: "#fff" }));
+  return fill(drawing, { color: "#333", "aria-hidden": "false" }, []);
+}
+
+function legendEntry(each, toggle, highlight) {
+  const box = toggle && el("input", { type: "checkbox", "aria-label": `Show ${each.label}`, change: () => toggle(box.checked) });
+  const values = el("span.reading");
+  const [on, off] = [() => highlight(each), () => highlight(null)];
+  const node = el(
+    "li",
+    { mouseenter: on, mouseleave: off, focusin: on, focusout: off },
+    box,
+    el(each.href ? "a" : "span", { href: each.href }, each.label),
+    values,
   );
+  node.style.setProperty("--series", each.colour);
+
+  function update({ hidden, cursor }) {
+    const point = pointAt(each, cursor) ?? {};
+    const remarks = [
+      known(point.low) && `${points(point.low)} to ${points(point.high)}`,
+      known(point.no_shortcuts) && points(point.no_shortcuts) !== points(point.rs) && `${points(point.no_shortcuts)} without shortcuts`,
+      known(point.rs_verified) && `${points(point.rs_verified)} verified`,
+      point.missing && `${point.missing} missing`,
+    ];
+    if (box) box.checked = !hidden.includes(each.name);
+    node.classList.toggle("off", hidden.includes(each.name));
+    values.replaceChildren(el("strong", points(point.rs)), el("small", remarks.filter(Boolean).join(" · ")));
+  }
+  return { node, update };
+}
+
+function chartValues(series, name) {
+  const steps = [...new Set(series.flatMap((each) => each.curve.map((point) => point.k)))].sort((a, b) => a - b);
+  const rows = series.map((each) => [each.label, ...steps.map((k) => points(pointAt(each, k)?.rs))]);
+  return table(["model", ...steps.map((k) => `step ${k}`)], rows, [0], { name });
 }

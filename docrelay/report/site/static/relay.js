@@ -17,7 +17,7 @@ async function relayPage(site, id, k, tab) {
   const curve = relay.steps
     .filter((step) => step.score !== null)
     .map((step) => ({ k: step.k, rs: step.score, critical: step.critical, href: href("relay", id, step.k) }));
-  const series = { name: runLabel(run), colour: colourOf(site, run), simulated: run.simulated, curve };
+  const series = { ...seriesOf(site, run), curve };
   const [firstK, drop] = chain.critical ?? [];
   return [
     crumbs(...path),
@@ -27,8 +27,10 @@ async function relayPage(site, id, k, tab) {
       chain.critical && el("a.button.alarm", { href: href("relay", id, firstK) }, `First critical failure: step ${firstK}, −${points(drop)}`),
     ),
     simulatedNotice([run]),
-    el("div.card", chart([series], run.k, 260)),
-    section("Timeline", timeline(chain, relay), signature(run.signature)),
+    chain.shortcut && el("p.notice", el("strong", "Shortcut."), ` Step ${chain.shortcut} kept a whole copy of its input, so the scores after it prove little.`),
+    explain("relay", "seed", "critical", relay.steps.some((step) => step.stand_in) && "fidelity"),
+    chart([series], run.k, { name: `${chain.sample} ${run.model}`, height: 260, labelled: false }),
+    section("Timeline", timeline(run, chain, relay), signature(run.signature)),
     credit(relay),
   ];
 }
@@ -37,11 +39,11 @@ function credit(relay) {
   return relay.credit.length > 0 && note("Source and licence of the document: ", relay.credit.join(" · "));
 }
 
-function timeline(chain, relay) {
+function timeline(run, chain, relay) {
   const trips = [...new Set(relay.steps.map((step) => Math.ceil(step.k / 2)))];
   const rows = trips.map((trip) => {
     const [forward, backward] = [2 * trip - 1, 2 * trip].map((k) => relay.steps.find((step) => step.k === k));
-    const link = (step) => (step ? [el("a", { href: href("relay", chain.id, step.k) }, `Step ${step.k}`), flags(step)] : "no row");
+    const link = (step) => (step ? [el("a", { href: href("relay", chain.id, step.k) }, `Step ${step.k}`), flags(step)] : "not run");
     return [
       words((forward ?? backward).edit),
       points(backward?.score),
@@ -51,7 +53,8 @@ function timeline(chain, relay) {
       backward && damageSummary(backward),
     ];
   });
-  return table(["edit", "score", "change", "forward", "backward", "records harmed so far"], rows, [0, 3, 4, 5]);
+  const header = ["edit", "score", "change", "forward", "backward", "records harmed so far"];
+  return table(header, rows, [0, 3, 4, 5], { name: `${chain.sample} ${run.model} timeline`, about: { model: runLabel(run) } });
 }
 
 function change(step) {

@@ -24,7 +24,7 @@ async function suitesPage(site) {
     site.suites.some((suite) => suite.revealed) && el("p.notice", "This site shows the benchmark's answers. Do not share it."),
     site.suites.map((suite) => {
       const [rankings, others] = [true, false].map((first) => tablesOf(suite).filter((found) => (found.kind === "ranking") === first));
-      return [rankings.map(reportTable), taskMatrix(suite), others.map(reportTable)];
+      return [rankings.map((found) => reportTable(found)), taskMatrix(suite), others.map((found) => reportTable(found))];
     }),
   ];
 }

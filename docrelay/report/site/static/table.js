@@ -7,7 +7,7 @@ const textOrder = new Intl.Collator("en", { numeric: true });
 // A cell is whatever el() takes as a child, or {show, value, text, tone}: what is shown, what it sorts by, its text in
 // CSV, and a class. Columns outside `textColumns` are figures. One with nothing in it but dashes is left out.
 // Options: `name` for the CSV file, `rowName` for the column that stays in view, `style` for a class, and `about` for
-// columns that only the CSV has, such as {signature}, each a value or a function of the row's number.
+// columns that only the CSV has, such as {signature}, each with one text for all rows.
 function table(header, rows, textColumns, { name = "table", rowName = textColumns[0] ?? 0, style = "data", about = {} } = {}) {
   const cells = rows.map((row) => row.map((cell, place) => tableCell(cell, textColumns.includes(place))));
   const columns = [...header.keys()].filter((place) => !cells.length || cells.some((row) => !row[place].blank));
@@ -46,8 +46,7 @@ function table(header, rows, textColumns, { name = "table", rowName = textColumn
 
   function save() {
     const written = columns.filter((place) => cells.some((row) => row[place].text));
-    const extras = (number) => Object.values(about).map((value) => String(typeof value === "function" ? value(number) : value));
-    const lines = sortedRows(cells, state).map((number) => [...written.map((place) => cells[number][place].text), ...extras(number)]);
+    const lines = sortedRows(cells, state).map((number) => [...written.map((place) => cells[number][place].text), ...Object.values(about)]);
     downloadCsv(name, [[...written.map((place) => textOf(header[place])), ...Object.keys(about)], ...lines]);
   }
 

@@ -1,0 +1,55 @@
+// The tables of docrelay report, and their pages.
+"use strict";
+
+const runLink = (run) => el("a", { href: href("model", run.model) }, runLabel(run));
+
+// `found` is what report_tables.shown_table gives. The names of `runs` become links.
+function reportTable(found, runs = []) {
+  return el("section", { id: `table-${found.name}` }, el("h2", found.title), reportTableBody(found, runs));
+}
+
+function reportTableBody(found, runs) {
+  const [modelColumn, domainColumn] = ["model", "domain"].map((name) => found.header.indexOf(name));
+  const byLabel = new Map(runs.map((run) => [runLabel(run), run]));
+  const rows = found.rows.map((row) => {
+    const run = byLabel.get(row[modelColumn]);
+    const linked = (text, place) => {
+      if (place === modelColumn) return runLink(run);
+      return place === domainColumn ? el("a", { href: href("model", run.model, text) }, text) : text;
+    };
+    return run ? row.map(linked) : row;
+  });
+  const about = found.signatures.length ? { signature: found.signatures.join("; ") } : {};
+  return [
+    rows.length > 0 && table(found.header, rows, found.text_columns, { name: found.title, about }),
+    found.notes.map((text) => note(text)),
+    found.signatures.map(signature),
+  ];
+}
+
+async function tablesPage(site, name) {
+  const { tables } = await load("tables");
+  const [filled, empty] = [true, false].map((hasRows) => tables.filter((found) => found.rows.length > 0 === hasRows));
+  const chosen = name === undefined ? (filled[0] ?? tables[0]) : tables.find((found) => found.name === name);
+  if (!chosen) return null;
+  const link = (found) => el("a", { href: href("tables", found.name), "aria-current": found === chosen && "page" }, found.title);
+  const lacking = empty.map((found) => note(el("strong", `${found.title}. `), found.notes.join(" ")));
+  const isOfRelays = !chosen.suite;
+  return [
+    el("p.eyebrow", "Tables"),
+    el("h1", chosen.title),
+    isOfRelays && simulatedNotice(site.runs),
+    el(
+      "div.split",
+      el("nav.list", { "aria-label": "Tables" }, filled.map(link)),
+      el(
+        "section",
+        { id: `table-${chosen.name}` },
+        isOfRelays && explain(...termsIn([chosen.title, ...chosen.header, ...chosen.notes])),
+        reportTableBody(chosen, isOfRelays ? site.runs : []),
+        explain("signature"),
+        empty.length > 0 && el("div.lacking", el("p.eyebrow", "Tables that these runs cannot fill"), lacking),
+      ),
+    ),
+  ];
+}
