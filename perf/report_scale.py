@@ -1,8 +1,9 @@
 """Time and memory of `docrelay report` and `docrelay view` on a simulated full run of three models.
 
-The folder has the shape of the public dataset: 234 environments in 48 domains, 10 round trips each, 14,040 steps.
-Documents are captions of about 11,000 characters that wear a little at each round trip. Each is scored for real once,
-and its rows are used again in other environments.
+The folder has the size of a run on the public dataset: 234 environments, 10 round trips each, 14,040 steps. Its
+environments are the starters of all domains in turn, binary ones included. A forward step rewrites every line, and a
+backward one wears the document as `control-lossy` does. No two relays wear alike, and each result is scored for real,
+so making the folder takes longer than reading it.
 """
 
 import hashlib
@@ -12,27 +13,30 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
 
-import docrelay
 from docrelay.core.disk import Appender
 from docrelay.core.fences import write_files
+from docrelay.core.files import AnyFiles, as_shown
 from docrelay.core.jsonl import Json
-from docrelay.dataset.environment import Environment
+from docrelay.dataset.environment import Environment, State
+from docrelay.dataset.loading import load_dataset
+from docrelay.dataset.registry import get_domain
+from docrelay.editors.controls import damaged
 from docrelay.results import FORMAT_VERSION
+from docrelay.results.blobs import Blobs
 from docrelay.results.folder import ResultsFolder
 from docrelay.results.manifest import Manifest, Rules
-from docrelay.scoring.reference import MAX_DAMAGE
-from domains import DOMAIN_NAMES
+from docrelay.results.rows import file_keys
+from docrelay.scoring.reference import Reference
 
-ENVIRONMENTS, DOMAINS, EDITS, ROUND_TRIPS, CUES = 234, 48, 7, 10, 120
-# The share of cues that each model harms in a round trip.
-WEAR = {"simulated-careful": 0.01, "simulated-middling": 0.03, "simulated-careless": 0.08}
-_COURSES = 8
-_TAGS = ("sorting", "split_and_merge", "classification", "format_knowledge", "numerical_reasoning", "referencing")
-_WORDS = ("the", "ferry", "left", "before", "dawn", "and", "nobody", "saw", "its", "lantern", "cross", "harbour")
+ENVIRONMENTS, ROUND_TRIPS = 234, 10
+# The share of round trips in which each model does harm.
+WEAR = {"simulated-careful": 0.4, "simulated-middling": 0.7, "simulated-careless": 1.0}
 
 
 def measure() -> list[tuple[str, float, float, str]]:
@@ -40,22 +44,25 @@ def measure() -> list[tuple[str, float, float, str]]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         simulate(ResultsFolder(folder))
-        report_seconds, report_megabytes = _watch("report", folder)
-        view_seconds, view_megabytes = _watch("view", folder)
+        report_seconds, _, report_megabytes = _watch("report", folder)
+        view_seconds, view_cpu_seconds, view_megabytes = _watch("view", folder)
         size = sum(path.stat().st_size for path in (folder / "site").rglob("*") if path.is_file())
     return [
         ("report of 14,040 simulated steps: time", report_seconds, 10, "s"),
         ("report of 14,040 simulated steps: peak memory", report_megabytes, 1000, "MB"),
-        ("view of 14,040 simulated steps: time", view_seconds, 60, "s"),
-        ("view of 14,040 simulated steps: peak memory", view_megabytes, 1000, "MB"),
-        ("view of 14,040 simulated steps: size of the site", size / 1e6, 150, "MB"),
+        ("view of 14,040 simulated steps: time", view_seconds, 90, "s"),
+        ("view of 14,040 simulated steps: CPU time, workers included", view_cpu_seconds, 0, "s"),
+        ("view of 14,040 simulated steps: peak memory, workers included", view_megabytes, 1000, "MB"),
+        ("view of 14,040 simulated steps: size of the site", size / 1e6, 300, "MB"),
     ]
 
 
 def simulate(folder: ResultsFolder) -> None:
-    dice = random.Random(0)
-    seed = {number: " ".join(dice.choices(_WORDS, k=11)) for number in range(CUES)}
-    environments = [_environment(number, _captions(seed), dice) for number in range(ENVIRONMENTS)]
+    starters = [each for name in ("starter", "starter-files") for each in load_dataset(name).environments.values()]
+    environments = [
+        Environment.from_row(starter.to_row() | {"sample_id": f"simulated{number}"})
+        for number, starter in enumerate(islice(cycle(starters), ENVIRONMENTS))
+    ]
     plan = {"distractors": {environment.sample_id: [ROUND_TRIPS] for environment in environments}}
     Manifest(
         rules=Rules(),
@@ -63,49 +70,45 @@ def simulate(folder: ResultsFolder) -> None:
         environments={environment.sample_id: environment.digest for environment in environments},
         plan=dict.fromkeys(WEAR, plan),
     ).save(folder)
-    courses = {model: [list(_course(seed, wear, dice)) for _ in range(_COURSES)] for model, wear in WEAR.items()}
+    dice = random.Random(0)
     for environment in environments:
         folder.store(environment)
-        for model in WEAR:
-            rows = _rows(environment, model, dice.choice(courses[model]))
+        reference = Reference(get_domain(environment.sample_type), environment.seed, environment.metadata)
+        for model, wear in WEAR.items():
+            rows = _rows(environment, model, list(_course(environment, reference, wear, dice, folder.blobs)))
             Appender(folder.row_file(f"results_{environment.sample_type}", model)).append(*rows, sync=False)
 
 
-def _captions(cues: dict[int, str]) -> str:
-    starts = {number: f"00:{number // 20:02}:{number % 20 * 3:02}" for number in cues}
-    return "\n".join(f"{n + 1}\n{starts[n]},000 --> {starts[n]},900\n{text}\n" for n, text in cues.items())
+def _course(
+    environment: Environment, reference: Reference, wear: float, dice: random.Random, blobs: Blobs
+) -> Iterator[Json]:
+    """The replies of one relay."""
+
+    def reply(files: AnyFiles, state: State, instruction: str) -> Json:
+        text = write_files(as_shown(files))
+        keys = {"raw_llm_response": text, "target_state_id": state.state_id, "edit_prompt": instruction}
+        return keys | file_keys(text, files, state.names, blobs)
+
+    files = environment.seed
+    evaluation = reference.compare(files)
+    for trip, edit in enumerate(islice(cycle(environment.edits), ROUND_TRIPS)):
+        edited = {name: _rewritten(content, trip) for name, content in files.items()}
+        yield reply(edited, edit.state, edit.forward) | {"evaluation": {}, "shortcut": False, "edit_size": 1.0}
+        if dice.random() < wear:
+            files = damaged(files, dice.getrandbits(32))
+            evaluation = reference.compare(files)
+        yield reply(files, environment.start, edit.backward) | {"evaluation": evaluation, "shortcut": None}
 
 
-def _environment(number: int, seed: str, dice: random.Random) -> Environment:
-    def state(name: str, targets: list[str]) -> Json:
-        prompts = [{"target_state": to, "prompt": " ".join(dice.choices(_WORDS, k=70))} for to in targets]
-        return {"state_id": name, "context": ["film.srt"], "prompts": prompts}
-
-    edits = [f"edit{place}" for place in range(EDITS)]
-    edited = [state(name, ["basic_state"]) | {"semantic_operations": dice.sample(_TAGS, 2)} for name in edits]
-    files = {"basic_state/film.srt": seed, "distractor_context/notes.md": " ".join(dice.choices(_WORDS, k=8000))}
-    names = {"sample_id": f"simulated{number}", "sample_type": DOMAIN_NAMES[number % DOMAINS]}
-    return Environment.from_row(names | {"states": [state("basic_state", edits), *edited], "files": files})
-
-
-def _course(seed: dict[int, str], wear: float, dice: random.Random) -> Iterator[Json]:
-    """The replies of one relay. A forward step rewrites every cue, and a backward one loses or alters a few."""
-    cues = seed
-    for trip in range(ROUND_TRIPS):
-        edited = {"film.srt": _captions({number: f"[{trip}] {text.upper()}" for number, text in cues.items()})}
-        yield {"raw_llm_response": write_files(edited), "evaluation": {}, "shortcut": False, "edit_size": 0.25}
-        kept = {number: text for number, text in cues.items() if dice.random() > wear}
-        cues = {number: text + " again" * (dice.random() < wear) for number, text in kept.items()}
-        files = {"film.srt": _captions(cues)}
-        evaluation = docrelay.compare("subtitles", {"film.srt": _captions(seed)}, files)
-        evaluation["damage"] = evaluation["damage"][:MAX_DAMAGE]
-        yield {"raw_llm_response": write_files(files), "evaluation": evaluation, "shortcut": None, "edit_size": None}
+def _rewritten(content: str | bytes, trip: int) -> str | bytes:
+    if isinstance(content, bytes):
+        return content
+    return "".join(f"{trip} {line}" for line in content.splitlines(keepends=True))
 
 
 def _rows(environment: Environment, model: str, course: list[Json]) -> Iterator[Json]:
     ids = [hashlib.sha256(f"{environment.sample_id} {model} {k}".encode()).hexdigest()[:24] for k in range(len(course))]
     for place, reply in enumerate(course):
-        edit, forward = environment.edits[place // 2 % EDITS], place % 2 == 0
         yield reply | {
             "format_version": FORMAT_VERSION,
             "sample_id": environment.sample_id,
@@ -117,9 +120,7 @@ def _rows(environment: Environment, model: str, course: list[Json]) -> Iterator[
             "response_id": ids[place],
             "rid_chain": ids[: place + 1],
             "round_trip_num": place // 2 + 1,
-            "round_trip_direction": "forward" if forward else "backward",
-            "target_state_id": edit.state.state_id if forward else "basic_state",
-            "edit_prompt": edit.forward if forward else edit.backward,
+            "round_trip_direction": "backward" if place % 2 else "forward",
             "status": "ok",
             "llm_latency": 60.0,
             "prompt_tokens": 15_000,
@@ -130,19 +131,20 @@ def _rows(environment: Environment, model: str, course: list[Json]) -> Iterator[
         }
 
 
-def _watch(command: str, folder: Path) -> tuple[float, float]:
-    """Seconds from start to exit, and the most resident memory seen, in megabytes."""
+def _watch(command: str, folder: Path) -> tuple[float, float, float]:
+    """Seconds from start to exit, CPU seconds, and the most resident memory seen in megabytes, with its workers'."""
     started, peak = time.monotonic(), 0
+    cpu_seconds: dict[int, float] = {}
     process = psutil.Popen([sys.executable, "-m", "docrelay", command, str(folder)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        try:
-            peak = max(peak, process.memory_info().rss)
-        except psutil.NoSuchProcess:
-            break
-        time.sleep(0.02)
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+            cpu_seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+        time.sleep(0.1)
     if process.wait():
         raise RuntimeError(f"docrelay {command} failed")
-    return time.monotonic() - started, peak / 1e6
+    return time.monotonic() - started, sum(cpu_seconds.values()), peak / 1e6
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ function damageEntry(entry, diff, isNew) {
   const age = isNew ? badge("new", "accent") : known(entry.since) && el("small.since", `since step ${entry.since}`);
   // A record with no name goes by its text, which stands beside it anyway.
   const start = entry.key?.replace(/…$/, "");
-  const isOwnText = start?.length > 30 && [entry.before, entry.after].some((text) => text?.startsWith(start));
+  const isOwnText = (start?.length > 30 || ["comment", "unread text"].includes(entry.list)) && [entry.before, entry.after].some((text) => text?.startsWith(start));
   return el(
     "li",
     el("span", badge(harm, HARM_TONES[harm]), age),

@@ -17,7 +17,7 @@ function heatMap(site) {
     "By category": (a, b) => categories.indexOf(a.category) - categories.indexOf(b.category) || a.name.localeCompare(b.name),
     "Worst first": (a, b) => a.mean - b.mean,
   };
-  const heading = (run) => [run.model, el("small", run.simulated && "simulated, ", `RS@${run.k}`)];
+  const heading = (run) => [el("a", { href: href("model", run.model) }, run.model), el("br"), el("small", run.simulated && "simulated, ", `RS@${run.k}`)];
   const row = ({ name, category }) => [name, el("small", category), ...site.runs.map((run) => heatCell(run, name))];
   const holder = el("div.maps");
   holder.style.setProperty("--runs", site.runs.length);

@@ -21,10 +21,17 @@ function reportTableBody(found, runs) {
   });
   const about = found.signatures.length ? { signature: found.signatures.join("; ") } : {};
   return [
-    rows.length > 0 && table(found.header, rows, found.text_columns, { name: found.title, about }),
+    rows.length > 0 && table(found.header, rows, found.text_columns, { name: found.title, about, rowName: namingColumn(found) }),
     found.notes.map((text) => note(text)),
     found.signatures.map(signature),
   ];
+}
+
+// Of the columns that name a row, the one that tells most rows apart.
+function namingColumn({ header, rows, text_columns }) {
+  const names = ["model", "category", "domain", "environment", "edit", "operation", "error"];
+  const variety = (place) => new Set(rows.map((row) => row[place])).size;
+  return text_columns.filter((place) => names.includes(header[place])).sort((a, b) => variety(b) - variety(a))[0];
 }
 
 async function tablesPage(site, name) {

@@ -19,9 +19,12 @@ function table(header, rows, textColumns, { name = "table", rowName = textColumn
     state.column = place;
     draw();
   };
-  const headings = columns.map((place) =>
-    el(`th.${kind(place)}`, { scope: "col" }, el("button.sort", { click: () => sortBy(place), title: "Sort" }, header[place])),
-  );
+  // A heading that is more than text may hold a link, so its button stands beside it.
+  const headings = columns.map((place) => {
+    const isText = typeof header[place] === "string";
+    const button = el("button.sort", { click: () => sortBy(place), title: `Sort by ${textOf(header[place])}` }, isText && header[place]);
+    return el(`th.${kind(place)}`, { scope: "col" }, !isText && header[place], button);
+  });
   const drawCell = ({ show, tone }, place) => {
     const classes = tone ? `${kind(place)}.${tone}` : kind(place);
     return place === rowName ? el(`th.${classes}`, { scope: "row" }, show) : el(`td.${classes}`, show);
