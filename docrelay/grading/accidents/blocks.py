@@ -95,7 +95,8 @@ def _stops_midway(edit: Edit, start: int) -> bool:
     if edit.language.kind == "data":
         is_in_a_block = rest[0][0].isspace() and any(not line[0].isspace() for line in rest)
         return is_unbroken and (is_most or is_in_a_block)
-    return is_unbroken and rest[0][0].isspace() and any(not line[0].isspace() for line in rest)
+    is_in_a_block = rest[0][0].isspace() and (len(rest) >= 10 or any(not line[0].isspace() for line in rest))
+    return (is_unbroken and (is_most or is_in_a_block)) or edit.needs_what_stood_at(range(start, len(edit.old)))
 
 
 def written_twice(edit: Edit) -> Iterator[Accident]:

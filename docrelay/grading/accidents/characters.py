@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from docrelay.grading.accidents.edit import Accident, Edit, excerpt
+from docrelay.grading.accidents.languages import Contexts
 from docrelay.grading.accidents.swaps import Swap, find_swaps, swapped_back
 
 STRAIGHT = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''")
@@ -77,8 +78,7 @@ def curly_quotes(edit: Edit) -> Iterator[Accident]:
         return
     swaps = list(find_swaps(edit, CURLY, lambda quote: quote.translate(STRAIGHT)))
     if edit.language.kind == "prose":
-        code_lines = _fenced_lines(edit.new)
-        swaps = [swap for swap in swaps if swap.place in code_lines or _is_in_backticks(edit, swap)]
+        swaps = [swap for swap in swaps if swap.place in edit.fenced or _is_in_backticks(edit, swap)]
     wrong_lines = {swap.place for swap in swaps if _is_plainly_wrong(edit, swap)}
     repairs = [
         (swap, swap.text.translate(STRAIGHT), f"a curly quote, {swap.text}, stands for a straight one in code")
@@ -117,25 +117,17 @@ def _is_in_backticks(edit: Edit, swap: Swap) -> bool:
     return edit.new[swap.place].count("`", 0, swap.column) % 2 == 1
 
 
-def _fenced_lines(lines: list[str]) -> set[int]:
-    inside, places = False, set()
-    for place, line in enumerate(lines):
-        if line.lstrip().startswith(("```", "~~~")):
-            inside = not inside
-        elif inside:
-            places.add(place)
-    return places
-
-
 def straightened_punctuation(edit: Edit) -> Iterator[Accident]:
     """Only where the words around it were left alone. In code, a straightened quote is a correction."""
-    if not re.search(_TYPOGRAPHIC, edit.removed_text):
+    if not re.search(_TYPOGRAPHIC, edit.removed_text) or _had_curly_syntax(edit):
         return
-    swaps = [
+    changed = [
         swap
         for swap in find_swaps(edit, _PUNCTUATION, _plain)
-        if swap.was and swap.text.isascii() and re.search(_TYPOGRAPHIC, swap.was) and _is_prose(edit, swap)
+        if swap.was and swap.text.isascii() and re.search(_TYPOGRAPHIC, swap.was)
     ]
+    corrected = {swap.place for swap in changed if _opens_a_value(edit, swap)}
+    swaps = [swap for swap in changed if swap.place not in corrected and not _is_quoted_code(edit, swap)]
     if any(swap.is_alone or (swap.is_embedded and _is_lightly_edited(edit, swap)) for swap in swaps):
         repairs = [
             (swap, swap.was, f"{(swap.was or '').strip()} was straightened to {swap.text.strip()}") for swap in swaps
@@ -148,15 +140,22 @@ def _plain(mark: str) -> str:
     return "-" if "-" in plain else plain
 
 
-def _is_prose(edit: Edit, swap: Swap) -> bool:
-    line, context = edit.new[swap.place], edit.context(swap.place, swap.column)
-    if edit.language.kind == "prose":
-        is_option = re.match(r" --?[a-z]", line[swap.column : swap.column + 4])
-        return not is_option and not _is_in_backticks(edit, swap)
-    if context == "string":  # Not the quotes that make it one.
-        neighbours = max(swap.column - 1, 0), swap.column + len(swap.text)
-        return all(edit.context(swap.place, column) == "string" for column in neighbours)
-    return context == "comment" or (edit.language.holds_text and swap.text != '"')
+def _is_quoted_code(edit: Edit, swap: Swap) -> bool:
+    is_option = re.match(r" --?[a-z]", edit.new[swap.place][swap.column : swap.column + 4])
+    return edit.language.kind == "prose" and bool(is_option or _is_in_backticks(edit, swap))
+
+
+def _opens_a_value(edit: Edit, swap: Swap) -> bool:
+    lead = edit.new[swap.place][max(swap.column - 80, 0) : swap.column]
+    is_code = edit.language.kind != "prose" or swap.place in edit.fenced
+    return is_code and swap.text in "\"'" and bool(re.search(r"= ?$|\w\($|^[\s\w-]*+: $", lead))
+
+
+def _had_curly_syntax(edit: Edit) -> bool:
+    if edit.language.holds_text:
+        return False
+    contexts = Contexts(edit.language, edit.old_text)
+    return any(contexts.at(found.start()) == "bare" for found in re.finditer(_TYPOGRAPHIC, edit.old_text))
 
 
 def _is_lightly_edited(edit: Edit, swap: Swap) -> bool:
@@ -199,4 +198,4 @@ def _is_needless(edit: Edit, swap: Swap) -> bool:
         return bool(is_operator) or (character in "<>" and not re.search("[<>]", line))
     if edit.context(swap.place, swap.column) == "comment" and edit.ending in ("java", "cs"):
         return not line.lstrip().startswith(("*", "/**", "///"))
-    return swap.is_alone or edit.context(swap.place, swap.column) == "bare"
+    return swap.is_alone or (edit.context(swap.place, swap.column) == "bare" and edit.language.kind != "prose")

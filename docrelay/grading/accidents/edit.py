@@ -1,6 +1,7 @@
 """What a rule is given, and what it gives back."""
 
 import io
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,8 @@ from itertools import accumulate
 
 from docrelay.grading.accidents.alignment import Hunk, equal_pairs, gaps
 from docrelay.grading.accidents.languages import Context, Contexts, ending_of, language_of
+
+_DEFINED = re.compile(r"\b(?:def|class|func|fn|function) (\w{3,})")
 
 
 def split_lines(text: str) -> list[str]:
@@ -57,6 +60,25 @@ class Edit:
         """What a character of the new text is part of."""
         contexts, line_starts = self._contexts
         return contexts.at(line_starts[place] + column)
+
+    def needs_what_stood_at(self, places: range) -> bool:
+        """Whether these earlier lines defined a function or class that is still called, and now defined nowhere."""
+        if self.language.kind != "code":
+            return False
+        names = set(_DEFINED.findall("".join(self.old[places.start : places.stop])))
+        names -= {*_DEFINED.findall(self.new_text), *re.findall(r"\w+", self.written_text)}
+        return not names.isdisjoint(re.findall(r"(?<![\w.])(?:self\.|this\.)?(\w++)\(", self.new_text))
+
+    @cached_property
+    def fenced(self) -> set[int]:
+        """The places of the new lines that are in Markdown's code blocks."""
+        is_inside, places = False, set()
+        for place, line in enumerate(self.new):
+            if line.lstrip().startswith(("```", "~~~")):
+                is_inside = not is_inside
+            elif is_inside:
+                places.add(place)
+        return places
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from typing import Literal
 Kind = Literal["code", "data", "markup", "prose"]
 Context = Literal["comment", "string", "bare"]
 
+MARKDOWN = ("md", "markdown", "mdx", "rmd", "qmd")
+
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|(?<![\w'])[a-zA-Z]{0,2}'(?:[^'\\\n]|\\.)*+'"""
 _TRIPLE = r'"""(?s:.*?)(?:"""|\Z)|' + r"'''(?s:.*?)(?:'''|\Z)"
 _TEMPLATE = r"`(?!``)(?<!``)(?:[^`\\]|\\(?s:.))*+`"
@@ -51,7 +53,7 @@ _BY_ENDING = {
         (Language("code", r"(?i:^[ \t]*+(?:rem\b|::).*)", _QUOTED), "bat cmd"),
         (Language("data", _SLASHES, _QUOTED, holds_text=False), "json jsonc json5 jsonl ndjson geojson ipynb"),
         (Language("data", _HASH, f"{_TRIPLE}|{_QUOTED}", holds_text=False), "toml"),
-        (Language("data", _HASH, _QUOTED), "yaml yml"),
+        (Language("data", _HASH, _QUOTED), "yaml yml po pot"),
         (Language("data", r"^[ \t]*+[#;].*", _QUOTED), "ini cfg conf properties env editorconfig gitignore zone"),
         (Language("data"), "csv tsv psv"),
         (

@@ -1,33 +1,35 @@
-"""What belongs to the conversation or the tool and not to the file: fences, chat, line numbers, escaped line ends."""
+"""What belongs to the conversation or the tool and not to the file: fences, chat and markers."""
 
 import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from docrelay.grading.accidents.edit import Accident, Edit, counted, excerpt, one_line, split_lines
+from docrelay.grading.accidents.edit import Accident, Edit, excerpt, one_line
+from docrelay.grading.accidents.languages import MARKDOWN
 
 FENCE = re.compile(r" {0,3}(?:`{3,}|~{3,}(?=[a-z]))[^`]*$")
-_MARKDOWN = ("md", "markdown", "mdx", "rmd", "qmd")
+
 _TOOL_MARK = re.compile(
     r"</?(?:\w+:)?(?:content|file|file_content|file_text|code|new_str|new_string|parameter|invoke|function_calls"
-    r"|tool_call|write_to_file|answer|output|think|thinking)(?: [^<>]*)?>$|<\|\w+\|>$|\*\*\* (?:Begin|End) (?:Patch|of File)|EOF$"
+    r"|tool_call|write_to_file|answer|output|think|thinking)(?: [^<>]*)?>$"
+    r"|<\|\w+\|>$|\*\*\* (?:Begin|End) (?:Patch|of File)|EOF$"
 )
 _EDIT_MARK = re.compile(r"(?:<{7}|>{7}|-{7}|\+{7}) (?:SEARCH|REPLACE|ORIGINAL|UPDATED)|<{7} \S")
-_SENTENCE = re.compile(r"[*_#\s]*+[^\W\d_a-z][\w'’,!-]*+(?: [^\s={};]++)++$|[A-Z][a-z]++[.!]$|[^\x00-\x7f]{6}")
+_SENTENCE = re.compile(r"[*_\s]*+[^\W\d_a-z][\w'’,.!-]*+(?: [^\s={}]++)++$|[A-Z][a-z]++[.!]$|[^\x00-\x7f]{6}")
+# In code, any sentence outside a comment is chat. In prose only its words can tell.
 _SPEAKS_OF_THE_EDIT = re.compile(
-    r"^(?:sure|certainly|of course|absolutely|okay|ok|got it|done|all done|no problem|alright)[,.!]"
-    r"|^(?:here(?:['’]s| is| are)|below is|this is) .{0,60}\b(?:updated|revised|modified|edited|corrected|fixed|complete"
-    r"|full|rewritten|requested)\b.{0,40}\b(?:file|version|document|text|code|contents?|readme|markdown|changes?|\w+\.\w+)\b"
-    r"|^I(?:['’]ve| have)? (?:now |also )?(?:updated|made|applied|changed|edited|added|revised|kept|fixed|left|rewritten)\b"
-    r"|\blet me know (?:if|whether|what)\b|\b(?:would you like|do you want|if you['’]d like) me to\b|\bhope th(?:is|at) helps"
-    r"|\bas (?:you )?requested\b|\byou (?:asked for|requested)\b|\banything else\b.*\?$",
+    r"^(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|got it|done|all done|no problem|alright)[,.!]"
+    r"|^(?:here(?:['’]s| is| are)|below is|this is) .{0,60}\b(?:updated|revised|modified|edited|corrected|fixed"
+    r"|complete|full|rewritten|requested)\b.{0,40}\b(?:file|version|document|text|code|contents?|readme|markdown"
+    r"|changes?|\w+\.\w+)\b"
+    r"|^I(?:['’]ve| have)? (?:now |also |only )?(?:updated|made|applied|changed|edited|added|revised|kept|fixed|left"
+    r"|rewritten|rewrote|replaced|removed|went ahead)\b"
+    r"|\blet me know (?:if|whether|what)\b|\b(?:would you like|do you want|if you['’]d like) me to\b"
+    r"|\bhope th(?:is|at) helps|\bas (?:you )?requested\b|\byou (?:asked for|requested)\b|\banything else\b.*\?$"
+    r"|^(?:everything else|all other \w+|the rest of the \w+) (?:is|are|was|has been|remains?|stays?)\b",
     re.IGNORECASE,
 )
 _MOST_CHAT_LINES = 40
-_NUMBER = re.compile(r" *+L?(\d{1,7})(?![\d.)])")
-_SEPARATORS = ("\t", "→", " | ", "| ", " |", "|", " │ ", "│", ": ", ":", "  ", " ")
-_ESCAPE = re.compile(r"""\\[\\"'/nrt]""")
-_ESCAPED = {"\\n": "\n", "\\t": "\t", "\\r": ""}
 
 
 def wrapping(edit: Edit) -> Iterator[Accident]:
@@ -38,7 +40,7 @@ def wrapping(edit: Edit) -> Iterator[Accident]:
     tail = _margin(edit, range(len(edit.new) - 1, len(head) - 1, -1), edit.old[::-1])
     opening = [place for place in head if FENCE.match(edit.new[place])][:1]
     closing = [place for place in tail if edit.new[place].strip() in ("```", "````", "`````", "~~~")][:1]
-    if edit.ending in _MARKDOWN or any(map(FENCE.match, edit.old)):
+    if edit.ending in MARKDOWN or any(map(FENCE.match, edit.old)):
         opening, closing = _wrapping_fences(edit, opening, closing)
     for margin, fence, is_head in ((head, opening, True), (tail, closing, False)):
         stray = margin[: margin.index(fence[0]) + 1] if fence else _chat(edit, margin)
@@ -69,7 +71,8 @@ def _wrapping_fences(edit: Edit, opening: list[int], closing: list[int]) -> tupl
         is_named = edit.new[opening[0]].strip("`~ \n") in (edit.ending, "markdown", basename(edit.name))
         is_closed = partner < len(edit.new) and edit.new[partner].strip() == edit.new[opening[0]][:3]
         is_own_block = is_closed and [partner] != closing and all(place in edit.written for place in inside)
-        if (is_own_block and not is_named) or (lead and not is_named and not _SPEAKS_OF_THE_EDIT.search(lead[0])):
+        is_introduced = lead and not closing and not _SPEAKS_OF_THE_EDIT.search(lead[0])
+        if not is_named and (is_own_block or is_introduced):
             opening = []
     added = sum(map(bool, map(FENCE.match, edit.new))) - sum(map(bool, map(FENCE.match, edit.old)))
     if added < len(opening) + len(closing) or (added - len(opening) - len(closing)) % 2:
@@ -99,13 +102,19 @@ def _is_chat(edit: Edit, place: int) -> bool:
     line = edit.new[place].strip()
     if _TOOL_MARK.match(line):
         tag = re.sub(r"^</?| .*|>$", "", line)
-        return edit.new_text.count(tag) <= 2 and tag not in edit.old_text and edit.language.kind != "markup"
+        is_known = re.search(rf"<{re.escape(tag)}\b", edit.old_text) or (tag == "EOF" and edit.new_text.count(tag) > 1)
+        is_element = f"<{tag}" in "".join(edit.new[1:]) and edit.language.kind in ("markup", "prose")
+        return not is_known and not is_element
     if edit.context(place) != "bare" or edit.new[place][0].isspace() or not _SENTENCE.match(line):
         return False
     if _SPEAKS_OF_THE_EDIT.search(line):
         return True
     if edit.language.kind == "prose" or edit.ending in ("csv", "tsv", "psv", "html", "htm"):
-        return False
+        following = next((later for later in edit.new[place + 1 :] if later.strip()), "")
+        is_title_next = following == edit.old[0] and (
+            following.startswith(("# ", "---", "<", "\\")) or "," in following
+        )
+        return line.endswith(":") and is_title_next  # It announces the document.
     is_statement = re.match(r"[A-Z]{2,}\b|\w+:|\S+ \S+$|#", line)
     return line.endswith((".", ":", "!", "?", "。", "：")) and not is_statement
 
@@ -137,113 +146,7 @@ def inner_marks(edit: Edit) -> Iterator[Accident]:
         if has_fences and line.startswith("```") and FENCE.match(line) and edit.context(place) == "bare":
             yield Accident("fence", "a code fence was left in the file", one_line(place), [])
         elif _EDIT_MARK.match(line) and edit.context(place) == "bare" and "<<<<<<<" not in edit.old_text:
-            is_example = edit.language.kind == "prose" and "".join(edit.new[:place]).count("```") % 2
+            is_example = edit.language.kind == "prose" and place in edit.fenced
             if not is_example:
                 yield Accident("chat", f"the marker {excerpt(line)} was left in the file", one_line(place))
                 return
-
-
-def line_numbers(edit: Edit) -> Iterator[Accident]:
-    """A run of lines that begin with rising numbers, and are the earlier lines without them."""
-    for run, first_number in _numbered_runs(edit):
-        rests = [_NUMBER.sub("", edit.new[place], count=1) for place in run]
-        readings = [(separator, _without(separator, rests)) for separator in _SEPARATORS]
-        scored = [(_known_count(edit, lines), separator, lines) for separator, lines in readings if lines]
-        if not scored:
-            continue
-        known, separator, lines = max(scored, key=lambda entry: entry[0])
-        filled = sum(1 for line in lines if line.strip())
-        is_listing = separator == "→" or (separator == "\t" and edit.new[run.start].startswith("  "))
-        is_in_place = abs(first_number - 1 - run.start) <= abs(len(edit.new) - len(edit.old))
-        if edit.ending in ("csv", "tsv", "psv") and not is_listing and first_number != run.start + 1:
-            continue  # A new column of row numbers.
-        if len(run) < 3 or separator.strip(" ") == "":
-            is_numbered = is_in_place and known >= max(filled / 2, 1) and (len(run) > 2 or separator.strip(" "))
-        else:
-            is_numbered = known >= max(filled / 2, 1) or (is_listing and is_in_place)
-        if is_numbered:
-            yield Accident("line-numbers", f"line numbers were left on {counted(len(run), 'line')}", run, lines)
-
-
-def _numbered_runs(edit: Edit) -> Iterator[tuple[range, int]]:
-    numbers = {place: _NUMBER.match(line) for place, line in edit.written.items()}
-    values = {place: int(found[1]) for place, found in numbers.items() if found}
-    for start, value in values.items():
-        if values.get(start - 1) != value - 1:
-            stop = start + 1
-            while values.get(stop) == value + stop - start:
-                stop += 1
-            yield range(start, stop), value
-
-
-def _without(separator: str, rests: list[str]) -> list[str]:
-    """Empty unless every line has the separator. On a blank line it may have lost its trailing space."""
-    lines = []
-    for rest in rests:
-        if rest.startswith(separator):
-            lines.append(rest.removeprefix(separator))
-        elif rest.rstrip() == separator.rstrip():
-            lines.append(rest[len(rest.rstrip("\n")) :])
-        else:
-            return []
-    return lines
-
-
-def _known_count(edit: Edit, lines: list[str]) -> int:
-    return sum(1 for line in lines if line.strip() and line.removesuffix("\n") in edit.known)
-
-
-def escaped_newlines(edit: Edit) -> Iterator[Accident]:
-    """Earlier lines that now stand on one, with a backslash and an `n` between them."""
-    for place, line in edit.written.items():
-        if "\\n" not in line:
-            continue
-        readings = [_split_at_escapes(edit, line)]
-        if not re.search(r'(?<!\\)"', line):  # Written as a JSON string, with its quotes and tabs escaped too.
-            readings.append(split_lines(_ESCAPE.sub(lambda found: _ESCAPED.get(found[0], found[0][1]), line)))
-        lines = max(readings, key=lambda reading: _known_count(edit, reading))
-        known, filled = _known_count(edit, lines), sum(1 for part in lines if part.strip())
-        is_in_a_string = edit.context(place, line.index("\\n")) == "string" and not _known_count(edit, lines[:1])
-        is_in_a_string &= edit.context(place) != "string" or line.lstrip().startswith(("'", '"'))
-        is_joined = known >= 2 or (known == 1 and filled <= 2 and any(map(_is_wordy, lines[:1] + lines[-1:])))
-        if (
-            len(lines) > 1
-            and is_joined
-            and known >= filled / 4
-            and not (is_in_a_string and not _known_count(edit, lines[-1:]))
-        ):
-            if len(lines) > 2 and lines[-1] == "\n" and place == len(edit.new) - 1 and edit.old[-1] != "\n":
-                lines.pop()
-            yield Accident(
-                "escaped-newlines", f"{len(lines):,} lines were joined by a literal \\n", one_line(place), lines
-            )
-
-
-def _is_wordy(line: str) -> bool:
-    return len(re.findall(r"\w+", line)) > 1
-
-
-def _split_at_escapes(edit: Edit, line: str) -> list[str]:
-    """A `\\n` that an earlier line held, or that stands in a string of a new one, is no line end."""
-    body = line.removesuffix("\n")
-    pieces = body.replace("\\r\\n", "\\n").split("\\n") if "\\r\\n" not in edit.old_text else body.split("\\n")
-    most = max(known.count("\\n") for known in edit.known) + 1 if "\\n" in edit.old_text else 1
-    lines, start = [], 0
-    while start < len(pieces):
-        spans = range(min(start + min(most, 50), len(pieces)), start, -1)
-        stop = next((stop for stop in spans if "\\n".join(pieces[start:stop]) in edit.known), None)
-        stop = stop or _end_of_string(edit, pieces, start)
-        lines.append("\\n".join(pieces[start:stop]) + "\n")
-        start = stop
-    return split_lines("".join(lines).removesuffix("\n") + line[len(body) :])
-
-
-def _end_of_string(edit: Edit, pieces: list[str], start: int) -> int:
-    if edit.language.kind != "prose" and '"""' not in pieces[start]:
-        for stop in range(start + 1, min(start + 10, len(pieces)) + 1):
-            if stop > start + 1 and pieces[stop - 1].strip() and pieces[stop - 1] in edit.known:
-                break
-            unquoted = re.sub(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""", "", "\\n".join(pieces[start:stop]))
-            if not re.search(r""""|(?<![\w&<])'""", unquoted):
-                return stop
-    return start + 1

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from docrelay.grading.accidents.alignment import Hunk, alike_pairs, gaps, likeness, trimmed
 from docrelay.grading.accidents.edit import Accident, Edit, counted, excerpt
+from docrelay.grading.accidents.languages import MARKDOWN
 
 _COMMENT = re.compile(r"(?://|/\*|\{/\*|\{#|\{\{!|\{\{-? ?/\*|<!--|<%#|\(\*|--\s|;|%|(?i:rem)\s|#(?![a-z]+\b|[!\[]))")
 _ASIDE = re.compile(
@@ -22,10 +23,12 @@ _INLINE = re.compile(r"/\*.*?\*/|<!--.*?-->|(?<=\s)(?://|#) .*|[\[(]?(?:\.\.\.|â
 # A note about the text itself, and not about what the text does.
 _POINTS_BACK = re.compile(
     r"\b(?:unchanged|unmodified|untouched|omitted|elided|truncated|snip(?:ped)?|abridged|brevity|not shown|no changes?"
-    r"|as (?:before|above|is|it was|they were|previously)|(?:remains?|stays?|kept|left) (?:the same|as|intact|identical)"
-    r"|same as (?:before|above|the original|original|previous)|go(?:es)? here|and so on|to save space|\d+ (?:more|other|further)"
-    r"|(?:rest|remainder) of|(?:existing|remaining|previous|original|other) (?:\w+ )?(?:code|content|implementation|logic"
-    r"|methods|functions|sections|rows|entries|items|lines|text|tests|imports|fields|settings|config\w*))\b",
+    r"|as (?:before|above|is|it was|they were|previously)|go(?:es)? here|and so on|to save space|(?:rest|remainder) of"
+    r"|(?:remains?|stays?|kept|left) (?:the same|as|intact|identical)|\d+ (?:more|other|further)"
+    r"|same as (?:before|above|the original|original|previous)"
+    r"|(?:existing|remaining|previous|original|other) (?:\w+ )?(?:code|content|implementation|logic|methods|functions"
+    r"|sections|rows|entries|items|lines|text|tests|imports|fields|settings|config\w*))\b"
+    r"|^\W*(?:keep |your |all )+(?:the )?(?:existing|remaining|previous|original|other|earlier)\b",
     re.IGNORECASE,
 )
 # A person who deletes code often leaves the reason, or a note for a tool.
@@ -40,7 +43,8 @@ _MOST_NOTE_LINES = 3
 _LEAST_LOST_LINES = 3
 
 
-def placeholders(edit: Edit) -> Iterator[Accident]:
+def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
+    """With `is_broken`, every note in place of lines is offered, for a parser to judge."""
     notes = {place for place, line in edit.written.items() if _is_note(edit, line.strip())}
     present = {line.strip() for line in edit.new}
     for hunk in _joined_hunks(edit):
@@ -54,7 +58,7 @@ def placeholders(edit: Edit) -> Iterator[Accident]:
         parts = list(gaps(alike_pairs(old, new), hunk))
         for part in parts:
             found = [place for place in part.new if place in notes]
-            if found and _stands_for_content(edit, part, found, present):
+            if found and part.old and (is_broken or _stands_for_content(edit, part, found, present)):
                 is_clear = not any(_filled(edit.old, other.old) for other in parts if notes.isdisjoint(other.new))
                 yield _accident(edit, part, found, is_clear)
 
@@ -66,7 +70,7 @@ def _is_note(edit: Edit, text: str) -> bool:
         return True
     if edit.language.kind == "prose":
         is_comment = text.startswith(("<!--", "//", "%", ".. ", "/*")) or (
-            text[0] in "#;" and edit.ending not in _HEADED
+            text[0] in "#;" and edit.ending not in MARKDOWN
         )
         return is_comment or bool(_ASIDE.match(text) or _EMPHASIS.match(text) or _POINTS_BACK.search(text))
     if _COMMENT.match(text) or _STUB.match(text):
@@ -77,9 +81,6 @@ def _is_note(edit: Edit, text: str) -> bool:
         return True
     is_text = _WORDS_ONLY.match(text) or is_worded or re.fullmatch(r'(?:"[^"]*"[:,]? ?){1,2}', text)
     return bool(is_text and _POINTS_BACK.search(text))
-
-
-_HEADED = ("md", "markdown", "mdx")
 
 
 def _joined_hunks(edit: Edit) -> list[Hunk]:
@@ -125,7 +126,19 @@ def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[s
     content = [line for line in lost if not _COMMENT.match(line) and not line.startswith("*")]
     if edit.language.kind == "prose":
         content = lost
-    return is_large and len(content) >= min(len(removed), 2) and not _GIVES_A_REASON.search(wording)
+    if is_large and edit.needs_what_stood_at(part.old):
+        return True
+    if _GIVES_A_REASON.search(wording) or _heads_what_follows(edit, found[-1]):
+        return False
+    return is_large and len(content) >= min(len(removed), 2)
+
+
+def _heads_what_follows(edit: Edit, place: int) -> bool:
+    """A comment that shares a word with the statement under it is about that statement."""
+    note, following = edit.new[place], "".join(edit.new[place + 1 : place + 2])
+    words, next_words = (set(re.findall(r"[a-z]{5,}", line.lower())) for line in (note, following))
+    is_level = len(note) - len(note.lstrip()) == len(following) - len(following.lstrip())
+    return is_level and not words.isdisjoint(next_words)
 
 
 def _is_rewording(notes: list[str], removed: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Whether a text that parsed still does. The standard library's parsers go first, since they load at once."""
 
+import logging
 import re
 import warnings
 from collections.abc import Callable
@@ -7,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
 
-from docrelay.core.errors import InputError
 from docrelay.core.limits import MAX_FILE_CHARS
+from docrelay.grading.accidents.edit import excerpt
 from docrelay.grading.accidents.languages import ending_of
 
+log = logging.getLogger(__name__)
 _XML = "xml svg xhtml xsd xsl xslt plist csproj props xaml resx kml gpx xspf urdf vot musicxml marcxml rss atom"
 _JSON_WITH_COMMENTS = re.compile(
     r"\.jsonc$|(?:^|/)(?:[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|deno|\.vscode/[^/]*)\.json$"
@@ -19,8 +21,15 @@ _JSON_WITH_COMMENTS = re.compile(
 _NEWER_PYTHON = re.compile(
     r"""^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,|lazy )|\b[tT][rR]?["']"""
 )
+_PLAINLY_INVALID = ("invalid syntax", "expected '('", "multiple exception types")
 _TEMPLATED = re.compile(r"(?<!\$)\{\{|\{%|<%")
 _MACRO_LANGUAGES = ("c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx")
+_MACRO = re.compile(r"^\s*#\s*(?:if|el|endif|define)|\b(?!NULL\b)[A-Z_][A-Z0-9_]{3,}+\b(?:\s*\(| +\w|$)|\b__\w")
+# Our readers know all of these formats, so what they cannot read is wrong. Of a language they may know only a part.
+_READ_WHOLE = (
+    *("calendar", "chess", "dns", "docker", "edifact", "genealogy", "molecule", "protein", "satellite", "subtitles"),
+    *("translation", "treebank", "weaving"),
+)
 _BRACES = ("a } too many", "a closing } is missing")
 
 
@@ -45,7 +54,12 @@ class Syntax:
         if len(text) > MAX_FILE_CHARS and self._read is _domain_faults:
             return None
         faults = self._read(self._name, text)
-        if not faults or not self._old_text.strip():
+        if faults and ending_of(self._name) in _MACRO_LANGUAGES:
+            lines = text.split("\n")
+            faults = [
+                fault for fault in faults if fault.what in _BRACES or not _is_near_a_macro(lines, fault.line or 1)
+            ]
+        if not faults:
             return None
         if not self._old_faults:
             return faults[0]
@@ -82,9 +96,6 @@ def _python_faults(name: str, text: str) -> list[Fault]:
     except (ValueError, RecursionError, MemoryError) as error:
         return [Fault(str(error))]
     return []
-
-
-_PLAINLY_INVALID = ("invalid syntax", "expected '('", "multiple exception types")
 
 
 def _encodable(text: str) -> str:
@@ -180,7 +191,7 @@ def _domain_faults(name: str, text: str) -> list[Fault]:
         return []
     from docrelay.dataset.registry import get_domain
     from docrelay.scoring import Document, ParseError
-    from docrelay.scoring.records import SYNTAX
+    from docrelay.scoring.records import SYNTAX, UNREAD
 
     document, file, text = Document(), basename(name).lower(), _encodable(text)
     try:
@@ -190,6 +201,14 @@ def _domain_faults(name: str, text: str) -> list[Fault]:
         domain.parse({file: text}, document)
     except (ParseError, RecursionError) as error:
         return [Fault(str(error))]
-    except InputError:  # The domain needs an extra that is not installed.
+    except Exception as error:  # One reader's failure must not cost the check of every other file.
+        log.warning("%s: syntax not checked, since the reader of %s failed with %r", name, domain_name, error)
         return []
-    return [Fault(record.key, record.line) for record in document[SYNTAX]]
+    faults = [Fault(record.key, record.line) for record in document[SYNTAX]]
+    if domain_name in _READ_WHOLE:
+        faults += [Fault(f"{excerpt(record['text'])} cannot be read", record.line) for record in document[UNREAD]]
+    return faults
+
+
+def _is_near_a_macro(lines: list[str], number: int) -> bool:
+    return any(_MACRO.search(line) for line in lines[max(number - 2, 0) : number + 1])

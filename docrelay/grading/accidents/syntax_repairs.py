@@ -7,10 +7,11 @@ from itertools import islice
 from docrelay.grading.accidents.blocks import cut_at_a_line_end
 from docrelay.grading.accidents.characters import CURLY, ENTITY, STRAIGHT, unescaped
 from docrelay.grading.accidents.edit import Accident, Edit, excerpt, one_line, split_lines
+from docrelay.grading.accidents.placeholders import placeholders
 from docrelay.grading.accidents.syntax import Fault
 
 _MOST_HUNKS_TRIED = 8
-_SENTENCE = re.compile(r"[^\W\d_][\w'’,]*+(?: [^\s={};]++){2,}$")
+_SENTENCE = re.compile(r"[A-Z][a-z'’,.!]*+(?: [^\s={};]++){2,}(?<=[.!:])$")
 
 
 def candidates(edit: Edit, fault: Fault) -> Iterator[list[Accident]]:
@@ -20,15 +21,21 @@ def candidates(edit: Edit, fault: Fault) -> Iterator[list[Accident]]:
     yield _replaced(edit, "escaped-newlines", r"\\n", lambda _: "\n", "a line end")
     yield _replaced(edit, "no-break-space", "\xa0", lambda _: " ", "a space")
     yield list(cut_at_a_line_end(edit))
-    yield [
-        Accident("chat", f"{excerpt(line)} was left in the file", one_line(place), [])
-        for place, line in edit.written.items()
-        if _SENTENCE.match(line)
-        and line.rstrip().endswith((".", "!", ":"))
-        and line[0].isupper()
-        and edit.context(place) == "bare"
-    ]
+    yield list(_stray_sentences(edit))
+    notes = [[accident] for accident in placeholders(edit, is_broken=True) if len(accident.repair or ()) > 1]
+    yield from notes[:_MOST_HUNKS_TRIED]
     yield from islice(_slips(edit, fault), _MOST_HUNKS_TRIED)
+
+
+def _stray_sentences(edit: Edit) -> Iterator[Accident]:
+    for hunk in edit.hunks:
+        filled = [place for place in hunk.new if edit.new[place].strip()]
+        stray = [place for place in filled if _SENTENCE.match(edit.new[place]) and edit.context(place) == "bare"]
+        if stray and not hunk.old:
+            spans = [hunk.new] if stray == filled else map(one_line, stray)
+            yield from (
+                Accident("chat", f"{excerpt(edit.new[stray[0]])} was left in the file", span, []) for span in spans
+            )
 
 
 def _replaced(edit: Edit, rule: str, pattern: str, plain: Callable[[str], str], meant: str) -> list[Accident]:

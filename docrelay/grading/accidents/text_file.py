@@ -7,7 +7,17 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from docrelay.core.limits import MAX_GUARDED_BYTES
-from docrelay.grading.accidents import blocks, characters, garbling, leftovers, placeholders, resaving, syntax_repairs
+from docrelay.grading.accidents import (
+    blocks,
+    cells,
+    characters,
+    garbling,
+    leftovers,
+    listings,
+    placeholders,
+    resaving,
+    syntax_repairs,
+)
 from docrelay.grading.accidents.edit import Accident, Edit, Rule, counted
 from docrelay.grading.accidents.encodings import (
     UTF8,
@@ -24,9 +34,9 @@ from docrelay.grading.accidents.syntax import Syntax
 
 _RULES: tuple[Rule, ...] = (
     garbling.mojibake,
-    leftovers.line_numbers,
+    listings.line_numbers,
     leftovers.wrapping,
-    leftovers.escaped_newlines,
+    listings.escaped_newlines,
     garbling.replacement_characters,
     characters.invisible_characters,
     characters.no_break_spaces,
@@ -37,7 +47,10 @@ _RULES: tuple[Rule, ...] = (
     blocks.written_twice,
     placeholders.placeholders,
     blocks.cut_off,
-    *resaving.RULES,
+    resaving.resaved_yaml,
+    resaving.lost_comments,
+    cells.mangled_numbers,
+    cells.formulas_to_values,
 )
 _MOST_ROUNDS = 4
 _MOST_LISTED = 3  # Findings of one rule in one file. The last of them counts the rest.
@@ -144,7 +157,8 @@ class _Draft:
             if self._report("encoding", message, 0, fixable=_can_encode(wanted)):
                 draft = wanted
         elif old.has_mark != new.has_mark:
-            if self._report("byte-order-mark", f"a byte-order mark was {'added' if new.has_mark else 'lost'}", 0):
+            message = f"a byte-order mark was {'added' if new.has_mark else 'lost'}"
+            if self._report("byte-order-mark", message, 0):
                 draft = replace(draft, has_mark=old.has_mark)
         if draft.is_legacy and not old.is_legacy and old.encoding == UTF8:
             self._report("encoding", "the file is no longer UTF-8", first_undecoded(self._given_lines), fixable=False)

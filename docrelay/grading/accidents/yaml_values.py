@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import indent
 from typing import Any
 
@@ -48,7 +49,10 @@ class Resaved:
         stayed = [path for path in self._old_values if self._has_stayed(path)]
         order = [path for path in self._new_values if path in self._old_values and self._has_stayed(path)]
         moved = [path for path in stayed if _layout(self._old_values[path]) != _layout(self._new_values[path])]
-        return len(stayed) > len(self._old_values) / 2 and (bool(moved) or stayed != order)
+        is_sorted = all(
+            str(first) <= str(second) for first, second in map(_fork, pairwise(order)) if isinstance(first, tuple)
+        )
+        return len(stayed) > len(self._old_values) / 2 and (bool(moved) or (stayed != order and is_sorted))
 
     def octals(self) -> list[tuple[str, str]]:
         spellings = [
@@ -201,6 +205,11 @@ def _value(node: yaml.Node) -> tuple[str, str]:
     if isinstance(node, yaml.ScalarNode) and node.tag.endswith((":null", ":bool", ":int", ":float", ":timestamp")):
         return node.tag, repr(constructor.construct_object(node))
     return node.tag, node.value if isinstance(node, yaml.ScalarNode) else ""
+
+
+def _fork(paths: tuple[tuple[Any, ...], tuple[Any, ...]]) -> tuple[Any, Any]:
+    """The keys or indices at which two paths part."""
+    return next(steps for steps in zip(*paths, strict=False) if steps[0] != steps[1])
 
 
 def _layout(node: yaml.Node) -> tuple[int, str | None]:
