@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_client_flags(parser)
     add = option_flags(parser, SuiteOptions, "scoring")
     add("--judge_model", metavar="NAME", help="the model that matches claims or checks rubrics")
+    add("--text_only", help="show the judge no pictures of pages, as where LibreOffice is not installed")
     add("--unsafe_no_sandbox", help="run a model's code with your own rights")
     add("--scheduler", metavar="tcp://HOST:PORT", help="make calls and run code on a Dask cluster")
 

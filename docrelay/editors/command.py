@@ -25,11 +25,12 @@ from docrelay.editors.prompts import AgentPrompts
 from docrelay.editors.protocol import EditResult, Task
 from docrelay.editors.serving import SERVER_NAME, served_on_loopback
 from docrelay.editors.toolbox import Recorder, Toolbox
-from docrelay.editors.workspace import FOLDER, read_delivery
+from docrelay.editors.workspace import FOLDER, make_workspace, read_delivery
 from docrelay.models.messages import Message
 from docrelay.models.serialization import dump_messages, load_messages
 from docrelay.models.well_formed import well_formed
 
+OUT_OF_TIME = "stopped at the time limit"
 _PROMPT, _MCP_URL, _MCP_CONFIG = "{prompt}", "{mcp_url}", "{mcp_config}"
 _PLACEHOLDER = re.compile("|".join(map(re.escape, (_PROMPT, _MCP_URL, _MCP_CONFIG))))
 _WATCHDOG = [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py"))]
@@ -48,6 +49,7 @@ class Job(NamedTuple):
     binary: bool = False
     plain: bool = False
     mcp_url: str = ""
+    folders: Sequence[str] = ()
 
 
 class Ending(NamedTuple):
@@ -82,7 +84,16 @@ class CommandAgent:
         earlier = [f"{_SPEAKERS[message.role]}\n{message.text}" for message in said if not message.tool_calls]
         prompt = "\n\n".join([*earlier, f"Now:\n{question}"]) if earlier else question
         files = task.retry.files if task.retry else task.files
-        job = Job(self.command, prompt, files, task.expected_names, self.time_limit, task.binary, task.plain)
+        job = Job(
+            self.command,
+            prompt,
+            files,
+            task.expected_names,
+            self.time_limit,
+            task.binary,
+            task.plain,
+            folders=task.folders,
+        )
         ending = self._with_tools(job, task.tools) if task.tools else self.execute(run_agent, job)
         if ending.stalled:  # A stalled service must not pass for an editor that kept everything.
             name, limit = Path(self.command[0]).name, f"time_limit of {self.time_limit:g} s"
@@ -132,8 +143,7 @@ def locate(command: Sequence[str], folders: Sequence[Path]) -> tuple[str, ...]:
 
 def run_agent(job: Job) -> Ending:
     with sandbox.temporary_folder() as root:
-        folder = root / FOLDER
-        folder.mkdir()
+        folder = make_workspace(root, job.folders)
         sandbox.write_files(folder, job.files)
         status, output, answer = _run(_prepared(job, root), folder, job)
         suspects = _possible_keys(job.command)
@@ -150,7 +160,7 @@ def run_agent(job: Job) -> Ending:
     if status is not None:
         return Ending(after, output, answer)
     stalled = after == job.files and not (answer or "").strip()
-    return Ending(after, output, answer, f"stopped at the time limit of {job.seconds:g} s", stalled)
+    return Ending(after, output, answer, f"{OUT_OF_TIME} of {job.seconds:g} s", stalled)
 
 
 def _prepared(job: Job, root: Path) -> list[str]:

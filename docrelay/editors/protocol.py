@@ -35,6 +35,7 @@ class Task:
 
     A suite's task is `plain`: the instruction is the whole prompt, and the editor's last words are its `reply`.
     It may bring `tools` of its own, and name files, or folders with a last slash, that are `read_only`.
+    Its `folders` stand ready on disk for a script or a command, even while they hold no file.
     """
 
     files: Contents
@@ -51,11 +52,12 @@ class Task:
     plain: bool = False
     tools: Toolbox | None = None
     read_only: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
 
     @property
     def has_workspace(self) -> bool:
         """A plain task has none unless it gives files or expects some."""
-        return not self.plain or bool(self.files or self.expected_names)
+        return not self.plain or bool(self.files or self.expected_names or self.folders)
 
 
 @dataclass(frozen=True)

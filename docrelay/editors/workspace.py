@@ -40,7 +40,7 @@ class Workspace:
         self.answer: str | None = None  # What was handed in with a plain task.
         self._scripts, self._scripts_run = scripts, 0
         self._keep: Keep = task.keep
-        self._binary, self._read_only = task.binary, task.read_only
+        self._binary, self._read_only, self._folders = task.binary, task.read_only, task.folders
         self._is_plain = task.plain
         self._has_own_folder = any(name.startswith(f"{FOLDER}/") for name in [*task.files, *task.expected_names])
 
@@ -88,7 +88,7 @@ class Workspace:
     def run(self, code: str) -> str:
         scripts, self._scripts_run = self._scripts, self._scripts_run + 1
         arguments = (self.files, code, scripts.seconds, scripts.max_output, scripts.unsafe, self._binary)
-        ran = self._keep(f"script {self._scripts_run}", lambda: scripts.execute(run_script, *arguments))
+        ran = self._keep(f"script {self._scripts_run}", lambda: scripts.execute(run_script, *arguments, self._folders))
         try:
             self.change(ran["changes"])
         except InputError as error:
@@ -96,11 +96,18 @@ class Workspace:
         return str(ran["output"])
 
 
-def run_script(files: AnyFiles, code: str, seconds: float, max_output: int, unsafe: bool, binary: bool = False) -> Json:
+def run_script(
+    files: AnyFiles,
+    code: str,
+    seconds: float,
+    max_output: int,
+    unsafe: bool,
+    binary: bool = False,
+    folders: Sequence[str] = (),
+) -> Json:
     """The script's `output`, and its `changes` to the files."""
     with sandbox.temporary_folder() as root:
-        folder = root / FOLDER
-        folder.mkdir()
+        folder = make_workspace(root, folders)
         try:
             sandbox.write_files(root, {"script.py": code})
             sandbox.write_files(folder, files)
@@ -119,6 +126,12 @@ def run_script(files: AnyFiles, code: str, seconds: float, max_output: int, unsa
         fate = "Deleted" if binary else "Deleted, or no longer UTF-8 text"
         notes.append(f"{fate}: {', '.join(gone)}"[:1000])
     return {"output": "\n".join(filter(None, notes)), "changes": changes}
+
+
+def make_workspace(root: Path, folders: Sequence[str]) -> Path:
+    for name in ("", *folders):
+        (root / FOLDER / name).mkdir(parents=True, exist_ok=True)
+    return root / FOLDER
 
 
 def _read(folder: Path, binary: bool) -> AnyFiles:

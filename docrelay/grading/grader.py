@@ -13,7 +13,7 @@ from docrelay.core.limits import DEFAULT_SCORE_TIMEOUT
 from docrelay.dataset.environment import Environment, State
 from docrelay.dataset.registry import get_domain
 from docrelay.grading import worker
-from docrelay.grading.pool import WorkerPool
+from docrelay.grading.pool import Result, WorkerPool
 from docrelay.grading.progress import Edit, EditSpec
 from docrelay.scoring import Exam, Examiner, Judge
 from docrelay.scoring.damage import Entry
@@ -79,6 +79,11 @@ class Grader:
         target, domain = environment.targets[state.state_id], environment.sample_type
         spec = EditSpec(environment.seed, target, domain, state.domain or domain, environment.metadata)
         return self._call(self.timeout, worker.ask_about_edit, question, f"{environment.digest} {state.state_id}", spec)
+
+    def in_worker(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """For any other reading of untrusted files. A crash or a hang raises `ScorerFailure`."""
+        result: Result = self._call(self.timeout, function, *arguments)
+        return result
 
     def close(self) -> None:
         self._pool.close()

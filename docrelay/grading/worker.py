@@ -66,3 +66,10 @@ def whole_damage(files: AnyFiles, width: int, reference: Reference) -> tuple[lis
 
 def load_solver() -> None:
     import_module("scipy.optimize")
+
+
+def file_damage(name: str, before: bytes, after: bytes) -> list[Entry]:
+    """Every record that differs between two versions of a file, read in the format that its name suggests."""
+    from docrelay.grading.diff.one_file import compare_file
+
+    return list(compare_file(name, before, after).evaluation["damage"])

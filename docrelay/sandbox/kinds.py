@@ -14,7 +14,7 @@ _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/etc/ld.so.cache", "
 _PUBLIC_SETTINGS = (
     *mimetypes.knownfiles,
     *("/etc/os-release", "/etc/debian_version", "/etc/timezone", "/etc/protocols", "/etc/services"),
-    *("/etc/fonts", "/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/matplotlibrc"),
+    *("/etc/fonts", "/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/matplotlibrc", "/etc/libreoffice"),
 )
 # What bubblewrap's own /dev and /proc have too.
 _KERNEL_FILES = ("/dev/urandom", "/dev/random", "/dev/zero", "/proc/self", "/proc/cpuinfo", "/proc/meminfo")

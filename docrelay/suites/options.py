@@ -16,6 +16,7 @@ class SuiteOptions(RunOptions):
     # The benchmarks limit time and not turns, so these are only there to stop a model that goes in circles.
     agent_max_turns: PositiveCount = 200
     agent_max_total_tokens: PositiveCount = 20_000_000
+    text_only: bool = False  # Show the judge no pages, even where they could be rendered.
 
     def folder_of(self, suite_name: str) -> Path:
         return self.results_folder or Path("logs", suite_name)

@@ -52,7 +52,8 @@ class Step(Generic[Content]):
         """Put a plain task to the editor, once however often the step is taken.
 
         The calls to `task.tools` are in the result's `row_keys["steps"]`. Score from those: on resuming, the result
-        may come from the journal, with no call made to the tools.
+        may come from the journal, with no call made to the tools. `row_keys["undone"]` names the read-only files
+        that the editor changed, which are put back.
         """
         edit = journaled_edit(_Watched(self.editor), replace(task, plain=True), self.journal, name)
         self._edits.append(edit)
@@ -116,11 +117,15 @@ class _Watched:
         )
         if not any("tool_calls" in message for message in messages):
             messages = [*messages[:1], *_as_messages(calls), *messages[1:]]
-        writable = {name: part for name, part in result.files.items() if not is_read_only(name, task.read_only)}
+        left = result.files if result.whole_workspace else task.files | result.files
+        writable = {name: part for name, part in left.items() if not is_read_only(name, task.read_only)}
         protected = {name: part for name, part in task.files.items() if is_read_only(name, task.read_only)}
         row_keys = {
             "steps": [{"tool": call.name, "arguments": call.arguments} for call in calls],
             "answered_by": result.row_keys.get("answered_by", []),
+            "undone": sorted(
+                name for name in {*left, *protected} if name not in writable and left.get(name) != protected.get(name)
+            ),
         }
         return replace(result, files=protected | writable, messages=messages, row_keys=row_keys)
 
