@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stored = parser.add_argument_group("stored answers").add_argument
     stored("--predictions", type=Path, metavar="FILE", help="score these, and run no editor")
     stored("--output", type=Path, metavar="OUT.jsonl", help="where to write a row for each")
+    stored("--reveal", action="store_true", help="also write what gives the answers away; do not share the result")
     add_editing_flags(parser, SuiteOptions)
     add_agent_flags(parser, SuiteOptions)
     add_client_flags(parser)
@@ -47,6 +48,8 @@ def run(flags: argparse.Namespace) -> int:
         return _score(flags, options)
     if flags.output:
         raise InputError("--output goes with --predictions; a run's rows go to --results_folder")
+    if flags.reveal:
+        raise InputError("--reveal goes with --predictions; for a run, give it to `docrelay report` or `docrelay view`")
     if flags.mcp:
         return _serve(flags.name, options)
     from docrelay.api.suite import run_suite

@@ -37,7 +37,9 @@ class Services:
         folder: ResultsFolder | None,
         spent_before: float = 0.0,
         stopping: threading.Event | None = None,
+        judge_temperature: float | None = None,
     ) -> None:
+        """`judge_temperature` is for a judge whose table sets none."""
         self.options = options
         self.stop = Stop(stopping)
         self.stopping = self.stop.event
@@ -52,6 +54,7 @@ class Services:
         # The names of the folder's models that go on with Chat Completions where Responses is now the default.
         self.begun_on_chat_completions: set[str] = set()
         self._folder = folder
+        self._judge_temperature = judge_temperature
         self._limiters = RateLimiters(adaptive=isinstance(options, RunOptions) and options.num_workers is None)
         self._clients: list[ChatClient] = []
 
@@ -113,6 +116,8 @@ class Services:
     def _judge_spec(self, name: str) -> ModelSpec:
         """A folder's judge goes on with Chat Completions, if it began there."""
         spec, manifest = self.spec(name), Manifest.load(self._folder) if self._folder else None
+        if spec.temperature is None:
+            spec = spec.model_copy(update={"temperature": self._judge_temperature})
         begun = manifest.judge if manifest else None
         if begun and begun.get("model") == spec.model and "api" not in begun and api_of(spec) == "responses":
             return spec.model_copy(update={"api": spec.api or "chat_completions"})

@@ -155,12 +155,16 @@ class Reply:
 
     @property
     def json_object(self) -> Json | None:
-        """The object in the reply, which some models wrap in a fence or a sentence."""
-        text = self.text.rpartition("</think>")[2]
-        try:
-            return dict(json.loads(text[text.find("{") : text.rfind("}") + 1]))
-        except (ValueError, RecursionError):
-            return None
+        return json_object_in(self.text)
+
+
+def json_object_in(reply: str) -> Json | None:
+    """The object in a reply, which some models wrap in a fence or a sentence."""
+    text = reply.rpartition("</think>")[2]
+    try:
+        return dict(json.loads(text[text.find("{") : text.rfind("}") + 1]))
+    except (ValueError, RecursionError):
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ class SuiteOptions(RunOptions):
     agent_max_turns: PositiveCount = 200
     agent_max_total_tokens: PositiveCount = 20_000_000
     text_only: bool = False  # Show the judge no pages, even where they could be rendered.
+    reveal: bool = False  # Whether scored predictions may hold what gives the answers away.
 
     def folder_of(self, suite_name: str) -> Path:
         return self.results_folder or Path("logs", suite_name)

@@ -55,7 +55,7 @@ def score_predictions(suite: Suite[Any], options: SuiteOptions, path: Path, outp
     with ExitStack() as resources:
         if folder:
             resources.enter_context(folder.writing())
-        services = resources.enter_context(Services(options, folder))
+        services = resources.enter_context(Services(options, folder, judge_temperature=suite.judge_temperature))
         suite.prepare(options, services, {})
         services.check_clients()
         pool = resources.enter_context(
@@ -94,10 +94,16 @@ def _score(
 def _means(
     suite: Suite[Any], cases: Mapping[str, Case[Any]], scored: list[tuple[str | None, Json]]
 ) -> tuple[dict[str, Json], list[str]]:
+    notes = []
+    if suite.last_prediction_counts:
+        last = {task_id: row for task_id, row in scored if task_id}
+        replaced = sum(task_id is not None for task_id, _ in scored) - len(last)
+        if replaced:
+            notes.append(f"{replaced} rows are left out, since a later row answers the same task.")
+        scored = list(last.items())
     counted: list[tuple[str, Mapping[str, Any]]] = [
         (task_id, suite.metrics_of(row)) for task_id, row in scored if task_id and "error" not in row
     ]
-    notes = []
     answered = {task_id for task_id, _ in scored}
     absent = {task_id: suite.unanswered(case) for task_id, case in cases.items() if task_id not in answered}
     if any(metrics is not None for metrics in absent.values()):

@@ -102,6 +102,10 @@ class Suite(ABC, Generic[Content]):
     has_workspace: ClassVar[bool] = False
     # Whether `Task.tools` is set, which a command agent reaches over MCP.
     brings_tools: ClassVar[bool] = False
+    # For a judge whose table sets none.
+    judge_temperature: ClassVar[float | None] = None
+    # Whether, of several stored answers to one task, only the last is in the means.
+    last_prediction_counts: ClassVar[bool] = False
     # By whole name, such as `control-oracle`.
     controls: Mapping[str, Control[Content]]
 

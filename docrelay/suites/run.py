@@ -61,7 +61,9 @@ def open_suite(
         if not options.dry_run:
             resources.enter_context(folder.writing())
         rows = SuiteLog(folder)
-        services = resources.enter_context(Services(options, folder, stopping=stopping))
+        services = resources.enter_context(
+            Services(options, folder, stopping=stopping, judge_temperature=suite.judge_temperature)
+        )
         resources.callback(rows.close)
         editors = {name: make_editor(name, options, services) for name in dict.fromkeys(options.model_names)}
         set_up_batches(editors, options, services)
