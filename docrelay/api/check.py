@@ -1,19 +1,98 @@
 """Checking a real edit from Python."""
 
+import logging
+import os
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from docrelay.guard.checking import CheckResult, check_changes
+from docrelay.core.errors import InputError
+from docrelay.core.listing import list_files
+from docrelay.guard.checking import CheckResult, Judge, check_changes
+from docrelay.guard.git_changes import git_changes, name_in
 from docrelay.guard.pairs import changes_between
+from docrelay.guard.patterns import Pattern
+from docrelay.guard.scope import Scope
+from docrelay.guard.settings import Settings, check_rules
+
+log = logging.getLogger(__name__)
 
 
 def check(
-    before: str | PathLike[str], after: str | PathLike[str], *, fix: bool = False, ignore: Collection[str] = ()
+    before: str | PathLike[str] | None = None,
+    after: str | PathLike[str] | None = None,
+    *,
+    staged: bool = False,
+    since: str | None = None,
+    allow: Collection[str] = (),
+    protect: Collection[str] = (),
+    ignore: Collection[str] = (),
+    request: str | None = None,
+    judge_model: str | None = None,
+    models_file: str | PathLike[str] | None = None,
+    fix: bool = False,
 ) -> CheckResult:
-    """The accidents of an edit, from the paths of two files or two folders.
+    """What is wrong with an edit. The arguments are the flags of `docrelay check`.
 
-    `fix` repairs those in `after` that can be repaired safely. `ignore` names rules to leave out.
+    Two paths are two files or two folders. One is a part of a git repository, to be compared with HEAD, and none is
+    the whole repository of the working directory. `fix` repairs what can be repaired safely.
     """
-    rules = [ignore] if isinstance(ignore, str) else ignore
-    return check_changes(changes_between(Path(before), Path(after)), ignore=rules, fix=fix)
+    check_rules(_listed(ignore))
+    judge = _judge(request, judge_model, models_file)
+    if after is None:
+        changes = git_changes(None if before is None else Path(before), staged=staged, since=since)
+    elif before is None or staged or since is not None:
+        raise InputError("give BEFORE and AFTER, or check a git repository with --staged or --since, but not both")
+    else:
+        changes = changes_between(Path(before), Path(after))
+    settings = Settings.load(changes.root)
+    settings = replace(settings, ignore=[*settings.ignore, *_listed(ignore)])
+    allowed = [_pattern(text, changes.root) for text in _listed(allow)]
+    protected = [_pattern(text, changes.root) for text in _listed(protect)]
+    if protected:
+        changes = replace(changes, pairs=list(changes.pairs))
+        names = {name for pair in changes.pairs for name in (pair.name, pair.old_name) if name}
+        _warn_of_unmatched(protected, names, changes.root)
+    return check_changes(changes, settings, _scope(settings, allowed, protected), fix=fix, judge=judge)
+
+
+def _listed(values: Collection[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def _judge(request: str | None, model: str | None, models_file: str | PathLike[str] | None) -> Judge | None:
+    if request is None and model is None:
+        return None
+    if not model or not request or not request.strip():
+        raise InputError("--request and --judge_model go together: what was asked, and the model that judges by it")
+    from docrelay.guard.request import RequestJudge
+
+    return RequestJudge(request, model, None if models_file is None else Path(models_file))
+
+
+def _pattern(text: str, root: Path) -> Pattern:
+    """A path that the shell completed means what it would to any other command."""
+    root = root.resolve()
+    if text.startswith(f"{root}{os.sep}"):
+        return Pattern.parse(text.removeprefix(str(root)))
+    return Pattern.parse(text, folder=name_in(root, Path()), above=name_in(Path(), root))
+
+
+def _scope(settings: Settings, allowed: list[Pattern], protected: list[Pattern]) -> Scope:
+    """`allowed` takes the place of the settings' own, which never forbid a change to those settings themselves."""
+    scope = settings.scope()
+    if scope.allow and not allowed:
+        own_records = "tool.docrelay" if settings.file == "pyproject.toml" else ""
+        allowed = [*scope.allow, Pattern(f"/{settings.file}", own_records)]
+    return Scope(allowed, [*scope.protect, *protected])
+
+
+def _warn_of_unmatched(patterns: list[Pattern], changed: set[str], root: Path) -> None:
+    """A misspelt pattern would protect nothing, in silence."""
+    unmatched = [pattern for pattern in patterns if not any(map(pattern.has_file, changed))]
+    unmatched = [pattern for pattern in unmatched if not os.path.lexists(root / pattern.files.lstrip("/"))]
+    names = list_files(root) if unmatched else []
+    for pattern in unmatched:
+        if not any(map(pattern.has_file, names)):
+            log.warning("--protect %r matches no file; a record is named as FILES:RECORD", str(pattern))

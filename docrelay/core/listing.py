@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from docrelay.core.errors import InputError
 
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".bzr", ".jj", "_darcs"})
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
@@ -62,7 +62,7 @@ def _ask_git(folder: Path) -> list[str]:
 
 def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     # A hook's variables would point git at another repository, and a folder's own settings must start no program.
-    environment = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
+    environment = {key: value for key, value in os.environ.items() if key not in REPOSITORY_VARIABLES}
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     return subprocess.run(command, cwd=folder, env=environment | {"LC_ALL": "C"}, capture_output=True, check=False)
 

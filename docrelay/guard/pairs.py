@@ -23,13 +23,14 @@ class Version:
 class FilePair:
     """`name` is relative, with forward slashes. None stands for no file.
 
-    `read_as` is the name that tells the format, where `name` does not.
+    `read_as` is the name that tells the format, where `name` does not. `old_name` is that of a renamed file.
     """
 
     name: str
     before: Version | None
     after: Version | None
     read_as: str = ""
+    old_name: str = ""
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,9 @@ RULES = {
     "leading-zeros": "A code lost its leading zeros",
     "digits-lost": "A long number was rounded, or written with an exponent",
     "formulas-lost": "Formulas were turned to values",
+    "out-of-scope": "Something changed that is not among what is allowed",
+    "protected": "Something changed that is protected",
+    "unexplained": "In a model's opinion, the request does not explain a change",
 }
 
 
