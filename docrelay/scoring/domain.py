@@ -76,6 +76,7 @@ class Domain:
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
     `is_well_formed` takes a name and a text, and says sooner than `parse` could that there is no syntax fault.
     `settings` are the keys of an environment's metadata that the parser or the examiner reads.
+    `drawing` names a function that draws the records, as `module:function`. It is imported only for a picture.
     `version` is raised whenever a change can move this domain's score or fidelity.
     """
 
@@ -101,6 +102,7 @@ class Domain:
     scored_by: str
     departures: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
+    drawing: str | None = None
     version: int = 1
 
     def matches(self, name: str) -> bool:

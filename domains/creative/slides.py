@@ -216,6 +216,7 @@ DOMAIN = Domain(
         "front matter": "its value",
     },
     ordered=("element",),  # Titles are in the same list, so an element on another slide is a moved one.
+    drawing="domains.pictures.slides:draw",
     parse=parse,
     formula=formula,
     weighs=("element",),

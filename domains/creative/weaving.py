@@ -171,6 +171,7 @@ DOMAIN = Domain(
         "setting": "the value of any other entry, notes and private sections included",
     },
     strict_spaces=True,
+    drawing="domains.pictures.weaving:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

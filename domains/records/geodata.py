@@ -112,6 +112,7 @@ DOMAIN = Domain(
     },
     ordered=("feature",),
     tables=("feature",),
+    drawing="domains.pictures.geodata:draw",
     parse=parse,
     formula=formula,
     weighs=("feature",),

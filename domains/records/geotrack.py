@@ -168,6 +168,7 @@ DOMAIN = Domain(
         HEADER: "the metadata, or a namespace in use",
     },
     ordered=("track", "route"),
+    drawing="domains.pictures.geotrack:draw",
     parse=parse,
     formula=formula,
     weighs=("waypoint", "track", "route"),

@@ -158,6 +158,7 @@ DOMAIN = Domain(
     },
     ordered=("column", "row", "group"),
     tables=("row", "grouped row"),
+    drawing="domains.pictures.spreadsheet:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

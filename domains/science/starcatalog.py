@@ -210,6 +210,7 @@ DOMAIN = Domain(
     },
     ordered=("row", "column"),
     tables=("row",),
+    drawing="domains.pictures.starcatalog:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -202,6 +202,7 @@ DOMAIN = Domain(
         "graph": "its name and kind",
     },
     strict_spaces=True,
+    drawing="domains.pictures.graphviz:draw",
     parse=parse,
     formula=formula,
     weighs=("node", "edge"),

@@ -122,6 +122,7 @@ DOMAIN = Domain(
     },
     ordered=("event",),
     strict_spaces=True,
+    drawing="domains.pictures.musicsheet:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -222,6 +222,7 @@ DOMAIN = Domain(
         "library": "the name of a material file",
     },
     strict_spaces=True,
+    drawing="domains.pictures.obj3d:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

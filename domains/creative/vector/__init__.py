@@ -226,6 +226,7 @@ DOMAIN = Domain(
     },
     ordered=("element",),
     strict_spaces=True,
+    drawing="domains.pictures.vector:draw",
     parse=parse,
     formula=formula,
     weighs=("element",),

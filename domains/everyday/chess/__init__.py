@@ -227,6 +227,7 @@ DOMAIN = Domain(
     },
     ordered=("ply", "tag", "result"),
     strict_spaces=True,
+    drawing="domains.pictures.chess:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

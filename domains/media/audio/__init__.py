@@ -137,6 +137,7 @@ DOMAIN = Domain(
         f"that there are at most {MOST_STRETCHES}",
         TAG: "the title, artist, date, comment and other tags",
     },
+    drawing="domains.pictures.audio:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -119,6 +119,7 @@ DOMAIN = Domain(
         FRAME: "the exact pixels of each page or frame after the first",
         TAG: "a caption, author, camera setting, position, colour profile or other metadata",
     },
+    drawing="domains.pictures.image:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

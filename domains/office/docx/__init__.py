@@ -35,6 +35,7 @@ DOMAIN = Domain(
         **SHARED_LISTS,
     },
     ordered=("paragraph", "header", "footer", "footnote", "endnote", "section", "picture"),
+    drawing="domains.pictures.docx:draw",
     parse=parse,
     reconcile=reconcile,
     scored_by="Fidelity: the share of records that are intact. There is no published evaluator.",

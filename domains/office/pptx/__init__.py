@@ -30,6 +30,7 @@ DOMAIN = Domain(
     },
     ordered=("slide", "shape", "paragraph", "note", "picture"),
     keyed=("slide", "shape", "table", "picture", "chart"),
+    drawing="domains.pictures.pptx:draw",
     parse=parse,
     reconcile=reconcile,
     scored_by="Fidelity: the share of records that are intact. There is no published evaluator.",

@@ -39,6 +39,7 @@ DOMAIN = Domain(
     },
     ordered=("sheet", "cell"),
     keyed=("cell", "row", "column"),
+    drawing="domains.pictures.xlsx:draw",
     parse=parse,
     reconcile=reconcile,
     scored_by="Fidelity: the share of records that are intact. There is no published evaluator.",

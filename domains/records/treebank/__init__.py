@@ -148,6 +148,7 @@ DOMAIN = Domain(
     },
     ordered=("sentence", "token"),
     strict_spaces=True,
+    drawing="domains.pictures.treebank:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

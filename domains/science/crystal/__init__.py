@@ -160,6 +160,7 @@ DOMAIN = Domain(
     ordered=("symmetry operation", "author"),
     strict_spaces=True,
     tables=(*_KINDS, "row"),
+    drawing="domains.pictures.crystal:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -168,6 +168,7 @@ DOMAIN = Domain(
     lists=_LISTS,
     ordered=("molecule",),
     strict_spaces=True,
+    drawing="domains.pictures.molecule:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -136,6 +136,7 @@ DOMAIN = Domain(
     },
     ordered=("atom",),
     strict_spaces=True,
+    drawing="domains.pictures.protein:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -174,6 +174,7 @@ DOMAIN = Domain(
     },
     ordered=("statement",),
     strict_spaces=True,
+    drawing="domains.pictures.quantum:draw",
     parse=parse,
     reconcile=reconcile,
     formula=formula,

@@ -1,0 +1,78 @@
+"""What a domain draws on: panels, and notes on what they leave out."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import TypeVar
+
+from docrelay.core.files import AnyFiles
+from docrelay.drawing.panel import WIDTH, Panel
+from docrelay.scoring import Document, Record
+
+Item = TypeVar("Item")
+
+
+class CannotDraw(Exception):
+    """The message says why, and is shown in the picture's place."""
+
+
+class Picture:
+    """`seed` is there so that both sides can be drawn to one scale and from one angle.
+
+    `files` are those of the document that is being drawn, for what its records only describe.
+    """
+
+    def __init__(
+        self, files: AnyFiles, seed: Document, result: Document | None = None, damaged: Collection[Record] = ()
+    ) -> None:
+        self.files = files
+        self.seed = seed
+        self.panels: list[Panel] = []
+        self.notes: list[str] = []
+        self.follows_damage = False  # While it does not, a seed's picture serves for every result.
+        self._sides = [seed] if result is None else [seed, result]
+        self._damaged = damaged
+
+    def panel(self, title: str = "", width: float = WIDTH, height: float = 400) -> Panel:
+        """A new panel. It is shown beside the other side's panel of the same title."""
+        self.panels.append(Panel(title, width, height))
+        return self.panels[-1]
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def sides(self) -> list[Document]:
+        """The seed and, if there is one, the result."""
+        self.follows_damage = True
+        return self._sides
+
+    def is_damaged(self, record: Record) -> bool:
+        """For choosing what to show. The marks themselves come from each panel's spots."""
+        self.follows_damage = True
+        return record in self._damaged
+
+    def excerpt(
+        self, items: Sequence[Item], most: int, what: str, records: Callable[[Item], Iterable[Record]]
+    ) -> list[Item]:
+        """All the items if there are at most `most`. Else the damaged ones, their neighbours and the first."""
+        if len(items) <= most:
+            return list(items)
+        damaged = [place for place, item in enumerate(items) if any(map(self.is_damaged, records(item)))][:most]
+        neighbours = [near for place in damaged for near in (place - 1, place + 1) if 0 <= near < len(items)]
+        chosen = list(dict.fromkeys([0, *damaged, *neighbours, *range(most)]))[:most]
+        which = "the first, and those round the damage" if damaged else "the first"
+        self.note(f"{most:,} of {len(items):,} {what} are drawn: {which}.")
+        return [items[place] for place in sorted(chosen)]
+
+    @staticmethod
+    def limit(count: int, most: int, what: str) -> None:
+        if count > most:
+            raise CannotDraw(f"it has {count:,} {what}, and the limit for a picture is {most:,}")
+
+    @staticmethod
+    def library(module: str, extra: str = "pictures") -> ModuleType:
+        try:
+            return import_module(module)
+        except (ImportError, OSError):
+            raise CannotDraw(f"it needs the extra `{extra}`: in the checkout, pip install '.[{extra}]'") from None
