@@ -14,6 +14,7 @@ DEFAULT_TIMEOUT = 2400.0
 DEFAULT_MODEL = "gpt-6-luna"
 DEFAULT_RETRIES = 6
 DEFAULT_SCORE_TIMEOUT = 120.0
+PICTURE_TIMEOUT = 30.0  # For a seed and one result together.
 
 # One Word, Excel or PowerPoint file, unpacked. A cell with a value takes four tags.
 MAX_OFFICE_PARTS = 20_000

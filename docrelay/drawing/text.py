@@ -40,7 +40,8 @@ def clipped(text: str, width: float, size: float = 12) -> str:
 
 def wrapped(text: str, width: float, size: float = 12, most: int = 60) -> list[str]:
     """At most `most` lines that fit the width. A word that is too long is broken."""
-    lines, line, used = [], "", 0.0
+    lines: list[str] = []
+    line, used = "", 0.0
     for word in text.split():
         whole = text_width(word, size) <= width
         for place, piece in enumerate([word] if whole else word):

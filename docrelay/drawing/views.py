@@ -15,29 +15,41 @@ from docrelay.scoring import Document, Domain
 from docrelay.scoring.comparison import Comparison
 
 View = dict[str, Any]
+"""`rows` pair the panels of the two sides. A panel's `body`, its `marks` and `</svg>` make an SVG file.
+
+`sides` has each side's `notes`, and a `reason` if it has no picture. `unmarked` counts, list by list, the damaged
+records that stand in no panel.
+"""
 MAX_PICTURE_CHARACTERS = 8_000_000
 
 
-def draw_seed(domain: Domain, seed: Document, files: AnyFiles) -> Picture:
-    """Raises `CannotDraw`."""
-    return _draw(domain, seed, Picture(files, seed))
+def draw_alone(domain: Domain, document: Document, files: AnyFiles) -> Picture | CannotDraw:
+    """One document, with nothing to compare it with."""
+    kept = document.view(_kept_pictures)
+    if "alone" not in kept:
+        kept["alone"] = _draw(domain, document, Picture(files, document))
+    return kept["alone"]
 
 
-def side_by_side(comparison: Comparison, seed: AnyFiles, result: AnyFiles, *, marked: bool = True) -> View:
-    """`rows` pair the panels. A panel's `body`, its `marks` and `</svg>` make an SVG file.
+def with_damage(comparison: Comparison, seed_files: AnyFiles, result_files: AnyFiles) -> View:
+    domain, seed, result = comparison.domain, comparison.seed, comparison.candidate
+    marks = marks_of(comparison)
+    kept = seed.view(_kept_pictures)
+    left = kept.get("beside any result") or _draw(domain, seed, Picture(seed_files, seed, result, marks))
+    if isinstance(left, Picture) and not left.follows_damage:
+        kept["beside any result"] = left = _without_result(left)
+    if comparison.parse_error is not None:
+        return side_by_side(left, CannotDraw(f"it cannot be read ({comparison.parse_error[:300]})"), marks)
+    return side_by_side(left, _draw(domain, result, Picture(result_files, seed, result, marks)), marks)
 
-    `sides` has each side's `notes`, and a `reason` if it has no picture. `unmarked` counts, by list, the damaged
-    records that stand in no panel.
-    """
-    marks = marks_of(comparison) if marked else {}
+
+def side_by_side(left: Picture | CannotDraw, right: Picture | CannotDraw, marks: Marks) -> View:
+    shown: set[Mark] = set()
     sides: list[View] = []
     panels: list[list[View]] = []
-    shown: set[Mark] = set()
-    for draw, files in ((_seed_picture, seed), (_result_picture, result)):
-        try:
-            picture = draw(comparison, files, marks)
-        except CannotDraw as error:
-            sides.append({"reason": str(error), "notes": []})
+    for picture in (left, right):
+        if isinstance(picture, CannotDraw):
+            sides.append({"reason": str(picture), "notes": []})
             panels.append([])
         else:
             sides.append({"notes": picture.notes})
@@ -51,43 +63,32 @@ def side_by_side(comparison: Comparison, seed: AnyFiles, result: AnyFiles, *, ma
 
 
 def failed(reason: str) -> View:
-    return {"sides": [{"reason": reason, "notes": []}] * 2, "rows": [], "unmarked": []}
+    return side_by_side(CannotDraw(reason), CannotDraw(reason), {})
 
 
-def _seed_picture(comparison: Comparison, files: AnyFiles, marks: Marks) -> Picture:
-    kept = comparison.seed.view(_kept_pictures)
-    if kept:
-        return kept[0]
-    picture = _draw(comparison.domain, comparison.seed, Picture(files, comparison.seed, comparison.candidate, marks))
-    if not picture.follows_damage:
-        kept.append(picture)
-    return picture
+def _kept_pictures(seed: Document) -> dict[str, Picture | CannotDraw]:
+    """A seed meets many results, and is drawn once."""
+    return {}
 
 
-def _kept_pictures(seed: Document) -> list[Picture]:
-    return []
+def _without_result(picture: Picture) -> Picture:
+    copy = Picture({}, picture.seed)
+    copy.panels, copy.notes = picture.panels, picture.notes
+    return copy
 
 
-def _result_picture(comparison: Comparison, files: AnyFiles, marks: Marks) -> Picture:
-    if comparison.parse_error is not None:
-        raise CannotDraw(f"it cannot be read ({comparison.parse_error[:300]})")
-    return _draw(comparison.domain, comparison.candidate, Picture(files, comparison.seed, comparison.candidate, marks))
-
-
-def _draw(domain: Domain, document: Document, picture: Picture) -> Picture:
+def _draw(domain: Domain, document: Document, picture: Picture) -> Picture | CannotDraw:
     if domain.drawing is None:
-        raise CannotDraw(f"there is no picture for {domain.title}")
+        return CannotDraw(f"there is no picture for {domain.title}")
     try:
         resolve_name(domain.drawing)(document, picture)
-    except CannotDraw:
-        raise
+        size = sum(len(shape) for panel in picture.panels for shape in panel.shapes)
+        picture.limit(size, MAX_PICTURE_CHARACTERS, "characters as SVG")
+    except CannotDraw as error:
+        return error.with_traceback(None)
     except Exception as error:  # The other side, and the rest of the page, are still of use.
-        raise CannotDraw(f"the drawing failed with {error!r}"[:300]) from error
-    if not picture.panels:
-        raise CannotDraw(f"it holds nothing to draw as {domain.title}")
-    size = sum(len(shape) for panel in picture.panels for shape in panel.shapes)
-    picture.limit(size, MAX_PICTURE_CHARACTERS, "characters as SVG")
-    return picture
+        return CannotDraw(f"the drawing failed with {error!r}"[:300])
+    return picture if picture.panels else CannotDraw("it holds none of the records that the picture shows")
 
 
 def _panel(panel: Panel, marks: Marks, shown: set[Mark]) -> View:
@@ -105,6 +106,6 @@ def _panel(panel: Panel, marks: Marks, shown: set[Mark]) -> View:
 
 
 def _paired(ours: list[View], theirs: list[View]) -> Iterator[list[View | None]]:
-    titles = ([panel["title"] for panel in side] for side in (ours, theirs))
-    for _, start, end, other_start, other_end in SequenceMatcher(None, *titles, autojunk=False).get_opcodes():
+    left, right = ([panel["title"] for panel in side] for side in (ours, theirs))
+    for _, start, end, other_start, other_end in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
         yield from map(list, zip_longest(ours[start:end], theirs[other_start:other_end]))

@@ -53,8 +53,10 @@ class _Source:
         self._subgraphs = {record.key: record for record in document["subgraph"]}
         root = graphs.roots[0][1]
         lines = ["digraph {", f"graph {_attributes(root.settings['graph'])}"]
+        scopes = [scope for _, top in graphs.roots for scope in top.family() if scope.settings["node"]]
+        homes = {name: scope for scope in scopes for name, role in scope.members.items() if role == "member"}
         for name, node in graphs.nodes.items():
-            defaults = node.statements[0][0].chain() if node.statements else [root]
+            defaults = homes.get(name, root).chain()
             attributes = {key: value for scope in defaults for key, value in scope.settings["node"].items()}
             attributes = {"label": "\\N"} | attributes | node.attributes
             attributes["label"] = attributes["label"].replace("\\N", name)
@@ -92,7 +94,7 @@ def _attributes(attributes: Mapping[str, str], identifier: str = "graph") -> str
     for name, value in attributes.items():
         if name in _LABELS:
             kept[name] = _plain(value)
-        elif name in _WORDS and re.fullmatch(r"[\w#,.:; ]{1,80}", value) and value not in ("epsf", "custom"):
+        elif name in _WORDS and re.fullmatch(r"[\w#,.:;() ]{1,80}", value) and value not in ("epsf", "custom"):
             kept[name] = value
         elif name in _SIZES and re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,9}", value):
             kept[name] = f"{min(float(value), _SIZES[name]):g}"

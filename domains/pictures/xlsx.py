@@ -106,7 +106,7 @@ def _series(chart: Record, sheets: list[Any]) -> tuple[list[str], dict[str, list
     def values(reference: str) -> list[str]:
         name, _, area = reference.strip().rpartition("!")
         rows, columns = _bounds(area)
-        cells = next((sheet.cells for sheet in sheets if sheet.name == name.strip("'")), [])
+        cells: list[Record] = next((sheet.cells for sheet in sheets if sheet.name == name.strip("'")), [])
         return [_value(cell) for cell in cells if cell.data.row in rows and cell.data.column in columns]
 
     names, series = [], {}
