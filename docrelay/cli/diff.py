@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("candidate", type=Path, metavar="CANDIDATE", help="the document as it came back")
     add("--domain", metavar="NAME", help="(default: each file's own, found from its name; see `docrelay list domains`)")
     add("--min_fidelity", type=float, default=0.0, metavar="F", help="exit 1 under this, from 0 to 1")
-    add("--format", choices=("terminal", "json"), default="terminal")
+    add("--format", choices=("terminal", "json", "html"), default="terminal", help="html: one page, with pictures")
     add("--color", choices=("auto", "always", "never"), default="auto", help="(default: on a terminal)")
 
 
@@ -30,6 +30,10 @@ def run(flags: argparse.Namespace) -> int:
     evaluation = diff_paths(flags.seed, flags.candidate, flags.domain)
     if flags.format == "json":
         print(json.dumps(evaluation, indent=1))
+    elif flags.format == "html":
+        from docrelay.report.site.diff_page import diff_page
+
+        print(diff_page(flags.seed, flags.candidate, evaluation, reading(evaluation)))
     else:
         for line in DiffText(colour=_in_colour(flags.color), with_files=flags.seed.is_dir()).lines(evaluation):
             print(line)

@@ -32,6 +32,11 @@ class Grader:
     _pool: WorkerPool = field(default_factory=WorkerPool, init=False)
     _checked: dict[tuple[str, bool], str | None] = field(default_factory=dict, init=False)
 
+    @property
+    def pool(self) -> WorkerPool:
+        """For other work on the same seeds, which its workers have parsed."""
+        return self._pool
+
     def check(self, environment: Environment, *, simulated: bool = False) -> None:
         """Score the seed against itself at no cost, and raise `Unscorable` if that cannot be done."""
         case = (environment.digest, simulated)

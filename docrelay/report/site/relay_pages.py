@@ -18,6 +18,7 @@ from docrelay.report.analysis import RECORD_SHARES, Analysis, outcome
 from docrelay.report.runs import RecordedRelay, Run
 from docrelay.report.site.damage_history import DamageHistory
 from docrelay.report.site.line_index import LineIndex, Lines, differences, packed, packed_files
+from docrelay.report.site.step_pictures import RelayPictures, StepPictures
 from docrelay.report.site.whole_damage import Listing, whole_damage
 from docrelay.results import published
 from docrelay.results.audit_verdicts import read_verdicts
@@ -59,17 +60,30 @@ def address(run: Run, relay: RecordedRelay) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
-def relay_pages(analysis: Analysis) -> Iterator[Page]:
-    """While worker processes list the damage of the next few relays, this one makes the page of the last."""
-    waiting: deque[tuple[_Relay, Future[dict[int, Listing]]]] = deque()
+def relay_pages(analysis: Analysis, *, with_pictures: bool = True) -> Iterator[Page]:
+    """While worker processes list and draw the damage of the next few relays, this one makes the page of the last."""
+    waiting: deque[tuple[_Relay, Future[tuple[dict[int, Listing], RelayPictures]]]] = deque()
     with ThreadPoolExecutor(_WORKERS) as threads, closing(Grader()) as grader:
+        pictures = StepPictures(grader.pool)
+
+        def examine(found: _Relay) -> tuple[dict[int, Listing], RelayPictures]:
+            damage = whole_damage(found.rows, found.files, found.environment, grader)
+            return damage, pictures.draw(found.rows, found.files, found.environment if with_pictures else None)
+
         for found in _relays(analysis):
-            waiting.append((found, threads.submit(whole_damage, found.rows, found.files, found.environment, grader)))
+            waiting.append((found, threads.submit(examine, found)))
             if len(waiting) > _RELAYS_AHEAD:
-                oldest, damage = waiting.popleft()
-                yield _page(oldest, damage.result())
-        for found, damage in waiting:
-            yield _page(found, damage.result())
+                oldest, examined = waiting.popleft()
+                yield from _pages(oldest, *examined.result())
+        for found, examined in waiting:
+            yield from _pages(found, *examined.result())
+
+
+def _pages(found: _Relay, damage: dict[int, Listing], pictures: RelayPictures) -> Iterator[Page]:
+    page = _page(found, damage)
+    yield Page(page.address, page.content | {"pictures": pictures.names})
+    for name, packed_view in pictures.pieces.items():
+        yield Page(name, {"packed": packed_view})
 
 
 def _relays(analysis: Analysis) -> Iterator[_Relay]:

@@ -27,7 +27,9 @@ class StepPictures:
         self._pool = pool
         self._drawn: dict[str, bool] = {}  # Whether there is a piece, by name.
 
-    def draw(self, rows: Mapping[int, StepRow], files: Mapping[int, AnyFiles], environment: Environment | None) -> RelayPictures:
+    def draw(
+        self, rows: Mapping[int, StepRow], files: Mapping[int, AnyFiles], environment: Environment | None
+    ) -> RelayPictures:
         found = RelayPictures({}, {})
         if environment is None or not _draws(environment.sample_type):
             return found

@@ -15,7 +15,7 @@ from docrelay.report.site.suite_pages import suite_index, suite_tables, task_pie
 _MARK = ".docrelay-site"
 
 
-def write_site(contents: Contents, output: Path, title: str) -> Path:
+def write_site(contents: Contents, output: Path, title: str, *, with_pictures: bool = True) -> Path:
     """Returns the page to open. A site that was there is replaced; any other folder must be empty."""
     data = output / "data"
     if output.exists() and not (output / _MARK).exists() and any(output.iterdir()):
@@ -31,7 +31,7 @@ def write_site(contents: Contents, output: Path, title: str) -> Path:
         (output / source.name).write_bytes(source.read_bytes())
     for name, content in (*_overview(contents, title).items(), *task_pieces(contents.suites)):
         _write_piece(data, name, content)
-    for page in relay_pages(contents.relays) if contents.relays else ():
+    for page in relay_pages(contents.relays, with_pictures=with_pictures) if contents.relays else ():
         _write_piece(data, page.address, page.content)
     return (output / "index.html").resolve()
 

@@ -11,7 +11,7 @@ async function relayPage(site, id, k, tab) {
     [chain.domain, href("model", run.model, chain.domain)],
   ];
   if (k !== undefined) {
-    const content = stepPage(run, chain, relay, Number(k), tab);
+    const content = await stepPage(run, chain, relay, Number(k), tab);
     return content && [crumbs(...path, [chain.sample, href("relay", id)]), content, credit(relay)];
   }
   const curve = relay.steps

@@ -5,6 +5,7 @@ const NO_DATASET = "This folder does not store its environments. Run docrelay vi
 
 // The step page opens on the first of these that has a title for the step. Both functions take {relay, step, chain, run}.
 const STEP_TABS = [
+  { name: "picture", title: ({ relay, step }) => relay.pictures[step.k] && "Picture", build: pictureTab },
   { name: "changes", title: ({ step }) => (step.damage ? "Damage and diff" : "Changes"), build: changesTab },
   { name: "other", title: ({ step }) => otherDiffTitle(step.diffs[1]), build: otherDiffTab },
   { name: "distractors", title: ({ step }) => step.distractors && "Distractors", build: distractorsTab },
@@ -13,7 +14,7 @@ const STEP_TABS = [
   { name: "score", title: ({ step }) => step.components.length > 0 && "Parts of the score", build: scoreTab },
 ];
 
-function stepPage(run, chain, relay, k, askedTab) {
+async function stepPage(run, chain, relay, k, askedTab) {
   const step = relay.steps.find((each) => each.k === k);
   if (!step) return null;
   const context = { relay, step, chain, run };
@@ -47,7 +48,7 @@ function stepPage(run, chain, relay, k, askedTab) {
       ),
     ),
     el("nav.tabs", { "aria-label": "Views of this step" }, tabs.map(tabLink)),
-    shown.build(context),
+    await shown.build(context),
   ];
 }
 
