@@ -85,6 +85,7 @@ for name in {DRAWN}:
     get_domain(name)
 seed = bundled_environments()["chess"].seed
 docrelay.compare("chess", seed, seed)
-print([name for name in sys.modules if name.startswith(("domains.pictures", "docrelay.drawing", "verovio", "pygraphviz"))])
+drawing = ("domains.pictures", "docrelay.drawing", "verovio", "pygraphviz")
+print([name for name in sys.modules if name.startswith(drawing)])
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -42,7 +42,9 @@ def table(rows):
 
 def test_each_kind_of_damage_is_marked_where_it_is():
     seed = table(["quince,11", "medlar,22", "damson,33", "sloe,44", "bullace,55"])
-    [[left, right]] = view_of("spreadsheet", "a.csv", seed, table(["bullace,55", "quince,19", "damson,33", "sloe,44", "fig,7"]))["rows"]
+    [[left, right]] = view_of(
+        "spreadsheet", "a.csv", seed, table(["bullace,55", "quince,19", "damson,33", "sloe,44", "fig,7"])
+    )["rows"]
     assert marked_texts(left, "lost") == ["2", "medlar", "22"]
     assert (marked_texts(left, "changed"), marked_texts(right, "changed")) == (["11"], ["19"])
     assert marked_texts(right, "invented") == ["5", "fig", "7"]
@@ -87,7 +89,10 @@ def test_notes_are_barred_tied_and_spelled_in_their_key():
     events = Reference(get_domain("musicsheet"), {"a.ly": music}).seed["event"]
     assert [key_of(event) for event in events if key_of(event) is not None] == [1]
     bars = Staff(1, (3, 4), Fraction(0)).engrave(events).split("<measure")[1:]
-    assert [re.findall(r'(?:dur|accid|tie)="(\w+)"', bar) for bar in bars] == [["2", "4", "n", "i"], ["4", "n", "t", "4", "4"]]
+    assert [re.findall(r'(?:dur|accid|tie)="(\w+)"', bar) for bar in bars] == [
+        ["2", "4", "n", "i"],
+        ["4", "n", "t", "4", "4"],
+    ]
 
 
 COPIES = "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 10 + "</g>" for n in range(9))

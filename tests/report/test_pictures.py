@@ -20,7 +20,8 @@ rect { fill: u\\72l(HOST/escaped#a) }</style>
 <image href="HOST/image" width="9" height="9"/><use xlink:href="HOST/use#a"/>
 <filter id="f"><feImage href="HOST/filter"/></filter><circle r="9" filter="url(#f)" style="fill: url('HOST/paint#a')"/>
 <foreignObject width="9" height="9"><img xmlns="http://www.w3.org/1999/xhtml" src="HOST/html"/></foreignObject>
-<a href="HOST/link"><set attributeName="href" to="HOST/set"/><rect width="90" height="90"/><text y="20">Old</text></a></svg>"""
+<a href="HOST/link"><set attributeName="href" to="HOST/set"/>
+<rect width="90" height="90"/><text y="20">Old</text></a></svg>"""
 GRAPH = """digraph { stylesheet="HOST/sheet"; URL="HOST/graph"
 a [URL="HOST/link", image="HOST/image", shapefile="HOST/shape", fontname="f; src: url(HOST/font)", label="Old"]
 b [label=<<table><tr><td href="HOST/cell"><img src="HOST/inner"/></td><td>x</td></tr></table>>]
@@ -50,7 +51,9 @@ def open_diff(page, cli, folder, seed, result):
     for name, text in (seed | result).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    finished = cli("diff", *(folder / next(iter(side)).partition("/")[0] for side in (seed, result)), "--format", "html")
+    finished = cli(
+        "diff", *(folder / next(iter(side)).partition("/")[0] for side in (seed, result)), "--format", "html"
+    )
     assert finished.status == 0 and finished.out.isascii()
     (folder / "page.html").write_text(finished.out)
     page.goto((folder / "page.html").as_uri())
@@ -106,7 +109,9 @@ def test_the_page_of_two_folders_says_why_a_file_has_no_picture(page, cli, tmp_p
 
 
 @pytest.mark.parametrize(("suffix", "text"), [("svg", DRAWING), ("dot", GRAPH)], ids=["vector", "graphviz"])
-def test_a_picture_is_inert_even_when_it_is_saved_and_opened_alone(page, browser, cli, tmp_path, listener, suffix, text):
+def test_a_picture_is_inert_even_when_it_is_saved_and_opened_alone(
+    page, browser, cli, tmp_path, listener, suffix, text
+):
     host, asked = listener
     text = text.replace("HOST", host)
     open_diff(page, cli, tmp_path, {f"a.{suffix}": text}, {f"b.{suffix}": text.replace("Old", "New")})
