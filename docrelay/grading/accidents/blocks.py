@@ -107,7 +107,8 @@ def written_twice(edit: Edit) -> Iterator[Accident]:
         places[line].append(place)
     done = 0
     for hunk in edit.hunks:
-        tried: dict[int, int] = {}
+        done_before = done
+        tried: dict[int, int] = {}  # For each distance between equal lines, how far it has been followed.
         for place in hunk.new:
             twins = places[edit.new[place]]
             if place < done or not 1 < len(twins) <= _MOST_PERIODS_TRIED or not re.search(r"\w", edit.new[place]):
@@ -116,7 +117,7 @@ def written_twice(edit: Edit) -> Iterator[Accident]:
             if copy and copy.start >= done:
                 done = copy.stop
                 yield _twice(edit, copy)
-        if hunk.new.start >= done and not hunk.old:
+        if done == done_before <= hunk.new.start and not hunk.old:
             yield from _pasted_again(edit, hunk.new)
 
 

@@ -9,7 +9,8 @@ from docrelay.grading.accidents.edit import Accident, Edit, excerpt, one_line
 from docrelay.grading.accidents.swaps import Swap, find_swaps, swapped_back
 
 _NUMBER = r"(?<![\w.+/-])(?<!\d:)[-+]?\d{1,400}+(?:\.\d{1,400}+)?(?:[eE][-+]?\d{1,3})?(?![\w./-]|:\d)"
-_FRAGILE = re.compile(r"(?<![\w.])0\d|[\d.]{12}")
+_QUOTED_OR_NOT = f"""{_NUMBER}|"{_NUMBER}"|'{_NUMBER}'"""  # A code that lost its zeros has often lost its quotes too.
+_FRAGILE = r"(?<![\w.])0\d+|[\d.]{12,}"
 _SPREADSHEET_DIGITS = 15
 _CELL = r'"(?:[^"]|"")*+"|[^{0}\n]*+'
 
@@ -17,17 +18,18 @@ _CELL = r'"(?:[^"]|"")*+"|[^{0}\n]*+'
 def mangled_numbers(edit: Edit) -> Iterator[Accident]:
     if edit.language.kind not in ("data", "markup") and edit.ending != "txt":
         return
-    if not _FRAGILE.search(edit.removed_text):
+    if not edit.has_fewer(_FRAGILE):
         return
     zeros: list[tuple[Swap, str | None, str]] = []
     digits: list[tuple[Swap, str | None, str]] = []
-    for swap in find_swaps(edit, _NUMBER, _roughly):
+    for swap in find_swaps(edit, _QUOTED_OR_NOT, _roughly):
         if not swap.was:
             continue
-        repair = (swap, _as_it_was(edit, swap), f"{swap.was} became {swap.text}")
-        if re.match(r"0\d", swap.was) and not re.match(r"0\d", swap.text) and Decimal(swap.was) == Decimal(swap.text):
+        was, now = swap.was.strip("\"'"), swap.text.strip("\"'")
+        repair = (swap, swap.was, f"{was} became {now}")
+        if re.match(r"0\d", was) and not re.match(r"0\d", now) and Decimal(was) == Decimal(now):
             zeros.append(repair)
-        elif _is_rounded(swap.was, swap.text):
+        elif _is_rounded(was, now):
             digits.append(repair)
     if edit.ending == "txt" and len(zeros) < 3:
         zeros = []
@@ -37,18 +39,8 @@ def mangled_numbers(edit: Edit) -> Iterator[Accident]:
 
 def _roughly(number: str) -> str:
     """Equal for a long number and what a spreadsheet shows of it."""
-    value = Decimal(number)
+    value = Decimal(number.strip("\"'"))
     return f"{float(value):.1e}" if abs(value) >= 10**11 else f"{float(value):.12g}"
-
-
-def _as_it_was(edit: Edit, swap: Swap) -> str:
-    """A code that lost its zeros has often lost its quotes too."""
-    is_quoted = edit.new[swap.place][max(swap.column - 1, 0) : swap.column] in ('"', "'")
-    for quote in "\"'":
-        quoted = f"{quote}{swap.was}{quote}"
-        if not is_quoted and quoted in edit.removed_text and edit.ending not in ("csv", "tsv"):
-            return quoted
-    return swap.was or ""
 
 
 def _is_rounded(was: str, now: str) -> bool:
@@ -68,7 +60,7 @@ def _is_rounded(was: str, now: str) -> bool:
 
 def formulas_to_values(edit: Edit) -> Iterator[Accident]:
     """A cell that held a formula, and now holds a number or nothing."""
-    if edit.ending not in ("csv", "tsv") or "=" not in edit.removed_text:
+    if edit.ending not in ("csv", "tsv") or not edit.has_fewer("="):
         return
     separator = max(",\t;|", key=edit.old[0].count)
     cell = re.compile(f"(?:^|(?<=[{separator}]))(?:{_CELL.format(separator)})")
@@ -83,7 +75,8 @@ def formulas_to_values(edit: Edit) -> Iterator[Accident]:
             if columns and len(was) == len(now):
                 repaired = [was[column] if column in columns else text for column, text in enumerate(now)]
                 line = separator.join(repaired) + edit.new[place][len(edit.new[place].rstrip("\n")) :]
-                message = f"the formula {excerpt(was[columns[0]].strip(chr(34)))} became {excerpt(now[columns[0]])}"
+                formula = was[columns[0]].strip('"')
+                message = f"the formula {excerpt(formula)} became {excerpt(now[columns[0]])}"
                 is_same_row = was[0] == now[0] or sum(map(str.__eq__, was, repaired)) >= len(was) - 1
                 yield Accident("formulas-lost", message, one_line(place), [line] if is_same_row else None)
 

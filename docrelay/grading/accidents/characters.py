@@ -32,7 +32,7 @@ def invisible_characters(edit: Edit) -> Iterator[Accident]:
         is_shaped = bool(_SCRIPT_THAT_NEEDS_THEM.search(line))
         for found in re.finditer(_INVISIBLE, line):
             mark, start = found[0], found.start()
-            is_habit = not is_alone and mark in edit.old_text
+            is_habit = not is_alone and edit.had(mark)
             if is_habit or (not _NEVER_SPELLING.match(mark) and (is_shaped or _joins_symbols(line, start))):
                 continue
             # Between quotes it is the subject of the code, and taking it out would leave an empty string.
@@ -62,7 +62,7 @@ def no_break_spaces(edit: Edit) -> Iterator[Accident]:
         around = line[max(swap.column - 1, 0) : swap.column + 5]
         is_quoted = around[:3] in (f'"{swap.text}"', f"'{swap.text}'") and not swap.was
         is_meant = is_quoted or (not is_syntax and _FRENCH_SPACE.search(around))
-        is_habit = swap.text in edit.old_text and not (swap.was == " " and swap.is_embedded)
+        is_habit = edit.had(swap.text) and not (swap.was == " " and swap.is_embedded)
         if not is_meant and not is_habit:
             repairs.append((swap, swap.was or " ", f"{_named(swap.text)} stands for a space"))
     yield from swapped_back(edit, "no-break-space", repairs)
@@ -106,7 +106,7 @@ def _is_plainly_wrong(edit: Edit, swap: Swap) -> bool:
         return swap.was in "\"'" and (edit.language.kind != "prose" or swap.is_embedded)
     if edit.language.holds_text:
         return edit.language.kind != "prose" and bool(re.search(r"(?:= ?|\w\(|\bfrom )$", lead))
-    return not re.search(CURLY, edit.old_text) and not re.search(r"/\S*$", lead)  # It may be in a regular expression.
+    return not edit.had(CURLY) and not re.search(r"/\S*$", lead)  # It may be in a regular expression.
 
 
 def _is_apostrophe(edit: Edit, swap: Swap) -> bool:
@@ -119,7 +119,7 @@ def _is_in_backticks(edit: Edit, swap: Swap) -> bool:
 
 def straightened_punctuation(edit: Edit) -> Iterator[Accident]:
     """Only where the words around it were left alone. In code, a straightened quote is a correction."""
-    if not re.search(_TYPOGRAPHIC, edit.removed_text) or _had_curly_syntax(edit):
+    if not edit.has_fewer(_TYPOGRAPHIC) or _had_curly_syntax(edit):
         return
     changed = [
         swap
@@ -171,7 +171,7 @@ def html_escapes(edit: Edit) -> Iterator[Accident]:
         return
     repairs = []
     for swap in swaps:
-        is_all_escaped = not re.search("[<>]", edit.new[swap.place]) and swap.text not in edit.old_text
+        is_all_escaped = not re.search("[<>]", edit.new[swap.place]) and not edit.had(swap.text)
         if swap.was or is_all_escaped or _is_syntax(edit, swap):
             original = swap.was or unescaped(swap.text)
             repairs.append((swap, original, f"{excerpt(original)} was escaped as {swap.text}"))
@@ -188,7 +188,7 @@ def _is_needless(edit: Edit, swap: Swap) -> bool:
     """Markup, JSX and documentation comments need some escapes, and people add those on purpose."""
     line, character = edit.new[swap.place], unescaped(swap.text)
     if _is_syntax(edit, swap):
-        return bool(swap.was) or not re.search(ENTITY, edit.old_text)
+        return bool(swap.was) or not edit.had(ENTITY)
     if not swap.was or len(swap.was) >= len(swap.text) or not (swap.is_alone or swap.is_embedded):
         return False
     if len(swap.was) > 1:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ class Edit:
         self.name, self.old, self.new = name, old, new
         self.old_text, self.new_text = "".join(old), "".join(new)
         self.ending, self.language = ending_of(name), language_of(name, self.old_text)
+        self._had: dict[str, bool] = {}
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
@@ -65,9 +67,25 @@ class Edit:
         """Whether these earlier lines defined a function or class that is still called, and now defined nowhere."""
         if self.language.kind != "code":
             return False
-        names = set(_DEFINED.findall("".join(self.old[places.start : places.stop])))
-        names -= {*_DEFINED.findall(self.new_text), *re.findall(r"\w+", self.written_text)}
-        return not names.isdisjoint(re.findall(r"(?<![\w.])(?:self\.|this\.)?(\w++)\(", self.new_text))
+        return not self._undefined.isdisjoint(_DEFINED.findall("".join(self.old[places.start : places.stop])))
+
+    @cached_property
+    def _undefined(self) -> set[str]:
+        """A name on a written line may have been imported there."""
+        called = set(re.findall(r"(?<![\w.])(?:self\.|this\.)?(\w++)\(", self.new_text))
+        return called - {*_DEFINED.findall(self.new_text), *re.findall(r"\w+", self.written_text)}
+
+    def had(self, pattern: str) -> bool:
+        """Whether the earlier text has a match. The answer is kept, since a rule may ask for every line."""
+        if pattern not in self._had:
+            self._had[pattern] = bool(re.search(pattern, self.old_text))
+        return self._had[pattern]
+
+    def has_fewer(self, pattern: str) -> bool:
+        """Whether some match of the pattern stands less often than it did."""
+        removed = Counter(re.findall(pattern, self.removed_text))
+        added = "".join(self.new[place] for hunk in self.hunks for place in hunk.new) if removed else ""
+        return bool(removed - Counter(re.findall(pattern, added)))
 
     @cached_property
     def fenced(self) -> set[int]:

@@ -145,7 +145,7 @@ def inner_marks(edit: Edit) -> Iterator[Accident]:
     for place, line in edit.written.items():
         if has_fences and line.startswith("```") and FENCE.match(line) and edit.context(place) == "bare":
             yield Accident("fence", "a code fence was left in the file", one_line(place), [])
-        elif _EDIT_MARK.match(line) and edit.context(place) == "bare" and "<<<<<<<" not in edit.old_text:
+        elif _EDIT_MARK.match(line) and edit.context(place) == "bare" and not edit.had("<{7}"):
             is_example = edit.language.kind == "prose" and place in edit.fenced
             if not is_example:
                 yield Accident("chat", f"the marker {excerpt(line)} was left in the file", one_line(place))

@@ -8,6 +8,7 @@ from docrelay.grading.accidents.languages import MARKDOWN
 
 _NUMBER = re.compile(r" *+L?(\d{1,7})(?![\d.)])")
 _SEPARATORS = ("\t", "→", " | ", "| ", " |", "|", " │ ", "│", ": ", ":", "  ", " ")
+_MOST_ESCAPES_IN_A_LINE = 24
 _ESCAPE = re.compile(r"""\\[\\"'/nrt]""")
 _ESCAPED = {"\\n": "\n", "\\t": "\t", "\\r": ""}
 
@@ -97,7 +98,7 @@ def _joins_new_lines(edit: Edit, place: int, lines: list[str]) -> bool:
         return False
     if edit.language.kind == "prose":
         is_quoted = line.count("`", 0, column) % 2 or line.count('"', 0, column) % 2 or line.startswith(("    ", "\t"))
-        is_plain = edit.ending in (*MARKDOWN, "txt", "rst") and "\\n" not in edit.old_text
+        is_plain = edit.ending in (*MARKDOWN, "txt", "rst") and not edit.had(r"\\n")
         return is_plain and not is_quoted and place not in edit.fenced and not re.search(r"\\[a-mo-z]", line)
     indented = sum(later.startswith(("  ", "\t")) for later in lines[1:])
     is_pattern = re.search(r"""[=(,] ?/[^/*]|['"`]""", lines[0][-200:]) and edit.language.holds_text
@@ -111,11 +112,13 @@ def _is_wordy(line: str) -> bool:
 def _split_at_escapes(edit: Edit, line: str) -> list[str]:
     """A `\\n` that an earlier line held, or that stands in a string of a new one, is no line end."""
     body = line.removesuffix("\n")
-    pieces = body.replace("\\r\\n", "\\n").split("\\n") if "\\r\\n" not in edit.old_text else body.split("\\n")
-    most = max(known.count("\\n") for known in edit.known) + 1 if "\\n" in edit.old_text else 1
+    pieces = body.split("\\n")
+    if len(pieces) > 2 and all(piece.endswith("\\r") for piece in pieces[:-1]):
+        pieces = body.split("\\r\\n")
+
     lines, start = [], 0
     while start < len(pieces):
-        spans = range(min(start + min(most, 50), len(pieces)), start, -1)
+        spans = range(min(start + _MOST_ESCAPES_IN_A_LINE, len(pieces)), start, -1)
         stop = next((stop for stop in spans if "\\n".join(pieces[start:stop]) in edit.known), None)
         stop = stop or _end_of_string(edit, pieces, start)
         lines.append("\\n".join(pieces[start:stop]) + "\n")

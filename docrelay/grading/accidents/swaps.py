@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from docrelay.grading.accidents.alignment import Hunk, equal_pairs, gaps
 from docrelay.grading.accidents.edit import Accident, Edit, one_line
@@ -27,8 +29,7 @@ class Swap:
     is_embedded: bool = False
 
 
-@dataclass(frozen=True)
-class _Token:
+class _Token(NamedTuple):
     place: int
     column: int
     text: str
@@ -38,7 +39,7 @@ class _Token:
 
 def find_swaps(edit: Edit, special: str, fold: Fold) -> Iterator[Swap]:
     """The matches of `special` that are new. `fold` spells a match, and any token that it may replace, the same way."""
-    pattern = re.compile(special)
+    pattern, fold = re.compile(special), cache(fold)
     tokenizer = re.compile(rf"(?P<special>{special})|[A-Za-z0-9]+|(?s:.)")
     for hunk in edit.hunks:
         suspects = {place for place in hunk.new if place in edit.written and pattern.search(edit.new[place])}

@@ -64,13 +64,15 @@ def inspect_text(name: str, before: bytes, after: bytes, ignore: Collection[str]
     old, new = decode_both(before, after)
     if not old.text.strip():
         return Inspection([], after)
-    if not new.text.strip(" \t\r\n\0"):
+    draft = _Draft(name, old, new, ignore)
+    is_searched = max(len(before), len(after)) <= MAX_GUARDED_BYTES and draft.edit.old != draft.edit.new
+    if is_searched and new.text.strip():
+        draft.apply_rules()
+    if is_searched and draft.edit.new_text.strip():
+        draft.check_syntax()
+    if not draft.edit.new_text.strip():  # A lone fence is as good as nothing.
         emptied = Finding(name, "emptied", "the file was emptied", 1, fixable=True)
         return Inspection([], after) if emptied.rule in ignore else Inspection([emptied], before)
-    draft = _Draft(name, old, new, ignore)
-    if max(len(before), len(after)) <= MAX_GUARDED_BYTES and draft.edit.old != draft.edit.new:
-        draft.apply_rules()
-        draft.check_syntax()
     repaired = draft.encoded()
     findings = _shortened(draft.findings)
     if findings and all(finding.fixable for finding in findings):
@@ -96,7 +98,7 @@ class _Draft:
                 self._accept(rule(self.edit))
             if self.edit is start:
                 return
-        self.findings[0] = replace(self.findings[0], fixable=False)  # The repairs do not settle.
+        self._distrust_the_repair()  # The repairs do not settle.
 
     def check_syntax(self) -> None:
         syntax = Syntax(self.edit.name, self.edit.old_text)
@@ -109,7 +111,7 @@ class _Draft:
                 self.apply_rules()
                 return
         if self.findings and not syntax.new_fault("".join(self._given_lines)):
-            self.findings[0] = replace(self.findings[0], fixable=False)  # It is the repair that does not parse.
+            self._distrust_the_repair()  # It is the repair that does not parse.
         else:
             place = min((fault.line or 1) - 1, len(self._origins) - 1)
             self._report("syntax", syntax_repairs.describe(fault), self._origins[place], fixable=False)
@@ -162,10 +164,13 @@ class _Draft:
                 draft = replace(draft, has_mark=old.has_mark)
         if draft.is_legacy and not old.is_legacy and old.encoding == UTF8:
             self._report("encoding", "the file is no longer UTF-8", first_undecoded(self._given_lines), fixable=False)
-        if _can_encode(draft):
+        if _can_encode(draft) and ("\r" not in self.edit.new_text or split_ends(draft.text)[0] == self.edit.new):
             return draft.encoded()
-        self.findings[0] = replace(self.findings[0], fixable=False)
+        self._distrust_the_repair()
         return b""
+
+    def _distrust_the_repair(self) -> None:
+        self.findings = [replace(finding, fixable=False) for finding in self.findings]
 
     def _with_line_ends(self) -> str:
         if "\r" not in self._old.text and "\r" not in self._new.text:

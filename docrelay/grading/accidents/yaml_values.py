@@ -52,7 +52,7 @@ class Resaved:
         is_sorted = all(
             str(first) <= str(second) for first, second in map(_fork, pairwise(order)) if isinstance(first, tuple)
         )
-        return len(stayed) > len(self._old_values) / 2 and (bool(moved) or (stayed != order and is_sorted))
+        return len(stayed) >= len(self._old_values) / 2 and (bool(moved) or (stayed != order and is_sorted))
 
     def octals(self) -> list[tuple[str, str]]:
         spellings = [
