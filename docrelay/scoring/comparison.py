@@ -57,7 +57,10 @@ class Comparison:
     def damage(self, width: int = WIDTH) -> Iterator[Entry]:
         """Every damage entry, list by list, with changed values clipped to `width`."""
         for kind, found in self.traces.items():
-            yield from entries(kind, self.seed[kind], self.candidate[kind], found, width)
+            if any(count(found, harm) for harm in KINDS):
+                yield from entries(
+                    kind, self._worded(self.seed, kind), self._worded(self.candidate, kind), found, width
+                )
 
     def damage_counts(self) -> dict[str, int]:
         return {kind: sum(count(found, kind) for found in self.traces.values()) for kind in KINDS}
@@ -82,6 +85,11 @@ class Comparison:
         in_records = sum(max(0, int(length / self.scale.record_size) - counted) for length, counted in lengths)
         in_text = int(self.growth / self.scale.record_size) - sum(counted for _, counted in lengths)
         return max(in_records, in_text)
+
+    def _worded(self, document: Document, kind: str) -> list[Record]:
+        if self.domain.in_words is None:
+            return document[kind]
+        return document.view(self.domain.in_words).get(kind, document[kind])
 
     def _tally(self) -> Evaluation:
         seed_size, candidate_size = record_count(self.seed), record_count(self.candidate)
@@ -116,12 +124,16 @@ class Comparison:
         if self.parse_error is not None:
             remarks |= {"error": "parse_error", "detailed_error": self.parse_error[:500]}
         if self.candidate[SYNTAX]:
-            remarks["problems"] = [describe_fault(fault) for fault in self.candidate[SYNTAX][:_MAX_PROBLEMS]]
+            files = {record.file for records in self.candidate.lists.values() for record in records} - {None}
+            faults = self.candidate[SYNTAX][:_MAX_PROBLEMS]
+            remarks["problems"] = [describe_fault(fault, with_file=len(files) > 1) for fault in faults]
         return remarks
 
 
-def describe_fault(fault: Record) -> str:
+def describe_fault(fault: Record, *, with_file: bool = False) -> str:
     location = f"line {fault.line}" if fault.line else fault.place
+    if with_file and fault.file:
+        location = f"{fault.file}, {location}" if location else fault.file
     return (f"{location}: {fault.key}" if location else fault.key)[:200]
 
 

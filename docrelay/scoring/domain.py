@@ -75,6 +75,8 @@ class Domain:
     `spans` are the names that are read as one document when a folder holds a typical file, as the tables of a feed.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
     `is_well_formed` takes a name and a text, and says sooner than `parse` could that there is no syntax fault.
+    `in_words` gives, by kind, copies of a document's records with the labels and fields that damage entries should
+    show, where those that are compared would mean little to a user. No score sees them.
     `settings` are the keys of an environment's metadata that the parser or the examiner reads.
     `drawing` names a function that draws the records, as `module:function`. It is imported only for a picture.
     `version` is raised whenever a change can move this domain's score or fidelity.
@@ -94,6 +96,7 @@ class Domain:
     binary: bool = False
     max_characters: int = MAX_FILE_CHARS
     reconcile: Callable[[Document, Document], None] | None = None
+    in_words: Callable[[Document], Mapping[str, list[Record]]] | None = None
     formula: Callable[[Document, Document], Components] | None = None
     weighs: tuple[str, ...] = ()
     is_weighed: Callable[[Record], bool] | None = None

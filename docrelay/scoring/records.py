@@ -1,7 +1,7 @@
 """What a parser makes of files: named lists of records."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from docrelay.scoring.normalising import squeeze
@@ -32,6 +32,10 @@ class Record:
     def __getitem__(self, field: str) -> str:
         """The field's value, or an empty string."""
         return self.fields.get(field, "")
+
+    def reworded(self, word: Callable[[str, str], tuple[str, str]]) -> "Record":
+        """A copy with the name and the value of each field put into other words, for `Domain.in_words`."""
+        return replace(self, fields=dict(word(name, value) for name, value in self.fields.items()))
 
     @property
     def identity(self) -> tuple[str, frozenset[tuple[str, str]]]:

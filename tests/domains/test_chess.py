@@ -18,7 +18,7 @@ def test_comments_and_variations_are_damage_that_the_score_does_not_weigh():
     wrong = SEED.replace("Best", "Bad").replace(" exf4 $14", "")
     assert damage("chess", "a.pgn", SEED, wrong) == [
         "ply 2. Nf3: comment Best. -> Bad.",
-        "ply 2... exf4 in a variation: lost (depth 1, glyph ⩲)",
+        "ply 2... exf4 in a variation: lost (annotation ⩲, played in a variation)",
     ]
     assert score("chess", "a.pgn", SEED, wrong) == pytest.approx(1)
 

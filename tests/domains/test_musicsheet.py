@@ -35,10 +35,10 @@ def test_another_spelling_of_the_same_notes_is_free(name, seed, rewritten):
 @pytest.mark.parametrize(
     ("name", "seed", "old", "new", "expected"),
     [
-        ("a.ly", SEED, "<c e>", "<c e'>", "<c e>2 in tune: pitch C5 E5 -> C5 E6"),
-        ("a.ly", SEED, "e)", "e", "e in tune: marks ) -> (none)"),
+        ("a.ly", SEED, "<c e>", "<c e'>", "<c e>2 in tune, bar 2: pitch C5 E5 -> C5 E6"),
+        ("a.ly", SEED, "e)", "e", "e in tune, bar 1: marks slur end -> (none)"),
         ("a.ly", SEED, "c d", "c e", r"\transpose in score: value C3 D3 -> C3 E3"),
-        ("a.abc", ABC, "HA4", "HA2", "A4 in tune 1: duration 1 -> 1/2"),
+        ("a.abc", ABC, "HA4", "HA2", "A4 in tune 1, bar 2: duration whole note -> half note"),
         ("a.abc", ABC, "there", "here", "there in tune 1: syllable there -> here"),
         ("a.krn", KERN, "8dd;", "8dd-;", "8dd; in spine 1b: pitch D5 -> Db5"),
         ("a.musicxml", XML, "<alter>1", "<alter>0", "note of bar 1 in part P1: pitch F#4 -> F4"),
@@ -71,5 +71,26 @@ def test_shorthands_and_a_space_before_a_duration_are_free():
     seed = "tune = { c4-. d8^> <c e>2 }"
     assert damage("musicsheet", "a.ly", seed, r"tune = { c 4\staccato d8^\accent <c e> 2 }") == []
     assert damage("musicsheet", "a.ly", seed, seed.replace("^>", "_>")) == [
-        r"event d8 in tune: marks ^\accent -> _\accent"
+        r"event d8 in tune, bar 1: marks ^\accent -> _\accent"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "where"),
+    [
+        ("a.ly", r"tune = { \time 3/4 c2. d2. fis4 }", "fis4 in tune, bar 3"),
+        ("a.ly", r"global = { \time 3/4 \partial 4 } tune = { c4 d2. fis4 }", "fis4 in tune, bar 2"),
+        ("a.ly", r"tune = { \partial 8*2 fis4 c1 }", "fis4 in tune, upbeat"),
+        ("a.ly", r"tune = { \time 2/4 \tuplet 3/2 { c4 d e } \grace g8 c4 fis4 }", "fis4 in tune, bar 2"),
+        ("a.ly", r"tune = { R1*4 \time 2/4 c2 fis4 }", "fis4 in tune, bar 6"),
+        ("a.ly", r"tune = { \repeat unfold 3 { c1 } fis4 }", "fis4 in tune"),
+        ("a.ly", r"intro = { c1 } tune = { \intro fis4 }", "fis4 in tune"),
+        ("a.ly", r"tune = { \time 0/0 c1 fis4 }", "fis4 in tune"),
+        ("a.abc", "X:1\nL:1/4\nK:C\nG | A B c d | e4 | ^f4 |]\n", "^f4 in tune 1, bar 3"),
+        ("a.krn", "**kern\n=7\n4c\n=8\n4f#\n*-\n", "4f# in spine 1, bar 8"),
+    ],
+)
+def test_a_wrong_note_names_its_bar_where_that_can_be_counted(name, seed, where):
+    wrong = seed.replace("fis4", "f4").replace("^f4", "f4").replace("4f#", "4f")
+    [entry] = damage("musicsheet", name, seed, wrong)
+    assert entry.startswith(f"event {where}: pitch")

@@ -54,3 +54,9 @@ def test_a_row_cannot_pass_to_another_file_unseen():
 
 def test_an_accent_may_be_a_character_of_its_own():
     assert damage("spreadsheet", "a.csv", "town\nMálaga", "town\nMa\u0301laga") == []
+
+
+def test_a_problem_names_its_file_among_several():
+    seed = {"a.csv": "id,name\n1,Ann\n", "b.csv": "id,name\n2,Bo\n"}
+    [problem] = docrelay.compare("spreadsheet", seed, seed | {"b.csv": 'id,name\n2,"Bo\n'})["problems"]
+    assert problem.startswith("b.csv, line 2: ")

@@ -24,7 +24,7 @@ def test_definitions_and_stacking_are_damage_that_the_score_does_not_weigh(old, 
 
 def test_a_shape_cannot_leave_its_group_unseen():
     outside = SEED.replace(f"{DOOR}</g>", f"</g>{DOOR}")
-    assert damage("vector", "a.svg", SEED, outside) == ["element path #door: (depth) 2 -> 1"]
+    assert damage("vector", "a.svg", SEED, outside) == ["element path #door: grouping inside 1 group -> ungrouped"]
 
 
 def test_the_only_paint_being_wrong_halves_what_is_under_the_root():

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from docrelay.core.fences import write_files
-from tests.support import captions, environment, read_rows, write_jsonl
+from tests.support import calls, captions, environment, read_rows, write_jsonl
 from tests.targets import parcels
 
 MARKUP = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
@@ -128,3 +128,25 @@ def test_a_cheat_is_shown_as_not_verified(page, relay, dataset, results, cli):
     page.locator("table.heat a").first.click()
     page.locator("a[href*='relay']").first.click()
     expect(page.get_by_text("edit not made")).to_be_visible()
+
+
+def test_a_tool_loops_step_shows_its_calls_and_what_they_did(page, serve, relay, dataset, results, cli):
+    write_jsonl(dataset, [environment(files={"distractor_context/notes.md": "Buy milk.\n"})])
+    write = ("write_file", {"filename": "doc.srt", "content": captions().replace("line 2", "line 7")})
+    first = calls(("read_file", {"filename": "doc.srt"}), write, ("delete_file", {"filename": "notes.md"}))
+    serve([first, calls(("finish", {})), calls(write), "Done."])
+    relay("--model_names", "agentic-m", "--num_round_trips", 1, "--unsafe_no_sandbox")
+    page.goto(view(cli, results) + "#/model/agentic-m")
+    page.get_by_role("link", name="one", exact=True).click()
+    page.get_by_role("link", name="Step 1").click()
+    page.get_by_role("link", name="notes.md").click()
+    expect(page.locator(".code.gone")).to_have_text("Buy milk.")
+    page.get_by_role("link", name="Trajectory").click()
+    made = page.locator("summary", has_text="calls ")
+    expect(made).to_contain_text(["read_file", "write_file", "delete_file", "finish"])
+    made.nth(1).click()
+    expect(page.locator("pre", has_text="line 7")).to_be_visible()
+    page.locator(".strip a").last.click()
+    expect(made).to_have_count(1)
+    page.get_by_role("link", name="Damage and diff").click()
+    expect(page.locator(".damage .exact")).to_have_text(["2", "7"])

@@ -71,21 +71,26 @@ def _inherited(earlier: _Damaged, later: _Damaged) -> dict[int, int]:
     pairs = differences(earlier.files, later.files) if any(map(_is_in_result, earlier.harms)) else []
     equal = {pair["left"]: pair["equal"] for pair in pairs if pair["left"] == pair["right"]}
 
-    def position(harm: Harm, side: int) -> Hashable:
+    def by_position(harm: Harm, side: int) -> Hashable:
         if not _is_in_result(harm):
-            return harm.line
-        return _among_equal_lines(int(harm.line) - 1, equal.get(harm.file, []), side)
+            return harm
+        return harm._replace(line=""), _among_equal_lines(int(harm.line) - 1, equal.get(harm.file, []), side)
 
-    def text_of_line(harm: Harm, side: int) -> Hashable:
+    def by_position_under_any_name(harm: Harm, side: int) -> Hashable:
+        """A loss before an invented note or move gives it another number."""
+        return by_position(harm._replace(key=""), side) if _is_in_result(harm) and harm.after else None
+
+    def by_content(harm: Harm, side: int) -> Hashable:
         """A round trip that sorts the document carries an invented record to another place."""
-        if not _is_in_result(harm) or harm.list == SYNTAX:
+        if harm.kind != "invented" or harm.list == SYNTAX:
             return None
         lines = (earlier, later)[side].files.get(harm.file, [])
-        return lines[int(harm.line) - 1] if 0 < int(harm.line) <= len(lines) else None
+        text = lines[int(harm.line) - 1 : int(harm.line)] if _is_in_result(harm) else []
+        return harm._replace(line="", place=""), *text
 
     found: dict[int, int] = {}
-    for tell_apart in (position, text_of_line):
-        _pair_the_rest(earlier.harms, later.harms, tell_apart, found)
+    for identity in (by_position, by_position_under_any_name, by_content):
+        _pair_the_rest(earlier.harms, later.harms, identity, found)
     return found
 
 
@@ -95,25 +100,19 @@ def _is_in_result(harm: Harm) -> bool:
 
 
 def _pair_the_rest(
-    earlier: Sequence[Harm], later: Sequence[Harm], tell_apart: Callable[[Harm, int], Hashable], found: dict[int, int]
+    earlier: Sequence[Harm], later: Sequence[Harm], identity: Callable[[Harm, int], Hashable], found: dict[int, int]
 ) -> None:
+    """A harm whose `identity` is `None` is passed over."""
     taken = set(found.values())
     free: dict[Hashable, deque[int]] = defaultdict(deque)
     for index, harm in enumerate(earlier):
-        mark = None if index in taken else tell_apart(harm, 0)
-        if mark is not None:
-            free[_wording(harm), mark].append(index)
-    if not free:
-        return
+        if index not in taken:
+            free[identity(harm, 0)].append(index)
+    free.pop(None, None)
     for index, harm in enumerate(later):
-        alike = None if index in found else free.get((_wording(harm), tell_apart(harm, 1)))
+        alike = free.get(identity(harm, 1)) if free and index not in found else None
         if alike:
             found[index] = alike.popleft()
-
-
-def _wording(harm: Harm) -> tuple[str, ...]:
-    """All but the line."""
-    return harm[:-1]
 
 
 def _among_equal_lines(line: int, equal: Sequence[tuple[int, int, int]], side: int) -> tuple[int, int | None]:

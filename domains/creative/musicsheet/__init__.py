@@ -23,6 +23,7 @@ from domains.creative.musicsheet.humdrum import read_humdrum
 from domains.creative.musicsheet.lilypond import Reader
 from domains.creative.musicsheet.musicxml import read_musicxml
 from domains.creative.musicsheet.notes import Sheet
+from domains.creative.musicsheet.wording import in_words
 from domains.readers.precedence import keep_precedence
 from domains.readers.renames import adopt_names
 
@@ -125,6 +126,7 @@ DOMAIN = Domain(
     drawing="domains.pictures.musicsheet:draw",
     parse=parse,
     reconcile=reconcile,
+    in_words=in_words,
     formula=formula,
     weighs=("event",),
     scored_by="0.35 pitch classes + 0.25 durations + 0.15 dynamics + 0.15 syllables + 0.10 key, time, credits, voices.",

@@ -10,6 +10,7 @@ from docrelay.scoring import (
     Document,
     Domain,
     Files,
+    Record,
     banded,
     by_key,
     divide,
@@ -81,6 +82,19 @@ def _add(document: Document, node: Node, depth: int, owner: str, joints: dict[No
     document.add("element", key, fields | {"(depth)": str(depth)}, node.line, label=label)
     for child in [] if whole else node.children:
         _add(document, child, depth + 1, node["id"] or owner, joints)
+
+
+def in_words(document: Document) -> dict[str, list[Record]]:
+    return {"element": [element.reworded(_worded) for element in document["element"]]}
+
+
+def _worded(field: str, value: str) -> tuple[str, str]:
+    if field != "(depth)":
+        return {"(spacing)": "spacing of its text"}.get(field, field), value
+    groups = int(value) - 1
+    if groups < 1:
+        return "grouping", "ungrouped"
+    return "grouping", "inside 1 group" if groups == 1 else f"inside {groups} groups"
 
 
 def _joints(text: Node) -> dict[Node, str]:
@@ -228,6 +242,7 @@ DOMAIN = Domain(
     strict_spaces=True,
     drawing="domains.pictures.vector:draw",
     parse=parse,
+    in_words=in_words,
     formula=formula,
     weighs=("element",),
     scored_by="Groups kept x labels x √(mean of paint twice, geometry and grouping), less where the canvas is wrong.",

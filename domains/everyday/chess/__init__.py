@@ -1,7 +1,7 @@
 """Chess games in PGN."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from docrelay.core.limits import MAX_DEPTH
 from docrelay.scoring import (
@@ -40,6 +40,8 @@ _GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "
 _UNKNOWN = ("?", "????.??.??")  # What programs write for a tag that was left out.
 _FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
 _FALSE_SIGN = "false sign"
+_FIELD_WORDS = {"glyph": "annotation", "%eval": "evaluation", "%clk": "clock", "%emt": "time taken"}
+_FIELD_WORDS |= {"%cal": "arrows", "%csl": "marked squares"}
 _ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
 _SCORED_TAGS = (*_ROSTER, "WhiteElo", "BlackElo", "ECO", "Opening", "UTCDate")
 
@@ -151,6 +153,20 @@ def reconcile(seed: Document, candidate: Document) -> None:
             ply.fields[_FALSE_SIGN] = original[_FALSE_SIGN]
 
 
+def in_words(document: Document) -> dict[str, list[Record]]:
+    return {"ply": [_worded(ply) for ply in document["ply"]]}
+
+
+def _worded(ply: Record) -> Record:
+    fields = {_FIELD_WORDS.get(name, name): value for name, value in ply.fields.items()}
+    depth = int(fields.pop("depth", 0))
+    if depth > 2:
+        fields["played in"] = f"a variation nested {depth} deep"
+    elif ply.key != "(":
+        fields["played in"] = ("the main line", "a variation", "a variation of a variation")[depth]
+    return replace(ply, fields=fields)
+
+
 def _plies_before(fen: str) -> int:
     turn = _FEN_TURN.match(fen)
     return 2 * (int(turn[2] or 1) - 1) + (turn[1] == "b") if turn else 0
@@ -230,6 +246,7 @@ DOMAIN = Domain(
     drawing="domains.pictures.chess:draw",
     parse=parse,
     reconcile=reconcile,
+    in_words=in_words,
     formula=formula,
     weighs=("ply",),
     is_weighed=lambda ply: bool(ply.data),

@@ -7,6 +7,8 @@ const LONGEST_VALUE_SHOWN = 600;
 // Worst first. A file that its own tools reject is "broken".
 const HARM_TONES = { broken: "bad", lost: "bad", changed: "warn", invented: "good", moved: "plain" };
 
+const PLAINER_NAMES = new Map([["ply", "move"], ["unread text", "stray text"]]);
+
 const harmOf = (entry) => (entry.list === "syntax fault" ? "broken" : entry.kind);
 
 // `entries` are those of an evaluation. Each may have `since`, the step that first did it, which is new if it is `step`.
@@ -66,8 +68,8 @@ function damageEntry(entry, diff, isNew) {
   return el(
     "li",
     el("span", badge(harm, HARM_TONES[harm]), age),
-    el("span", el("span.subject", el("small", entry.list), " ", !isOwnText && entry.key), whereabouts(entry, diff)),
-    el("span.values", entry.field && el("small", entry.field), changedValues(entry)),
+    el("span", el("span.subject", el("small", PLAINER_NAMES.get(entry.list) ?? entry.list), " ", !isOwnText && entry.key), whereabouts(entry, diff)),
+    el("span.values", entry.field && entry.field !== "name" && el("small", entry.field), changedValues(entry)),
   );
 }
 
