@@ -87,7 +87,7 @@ def worn(tmp_path_factory):
     rows = []
     for k, files in enumerate(documents, 1):
         step = row(
-            "m", "one", "subtitles", k, raw_llm_response=write_files(files), relay_id="r", shortcut=False, **ours
+            "m", "one", "subtitles", k, raw_llm_response=write_files(files), relay_id="r", **ours
         )
         if k % 2 == 0:
             step["evaluation"] = docrelay.compare("subtitles", {"doc.srt": SEED}, {"doc.srt": files["doc.srt"]})

@@ -1,6 +1,8 @@
 // A plot that can be read with the keys or a finger, whose lines can be hidden, and that downloads.
 "use strict";
 
+const PRINTED_WIDTH = 700;
+
 // `series` are those of plot(), each with an optional `href` for its name. `name` is that of the downloaded files.
 function chart(series, lastStep, { name, height = 340, labelled = true }) {
   const state = (choices.chart ??= { hidden: [], cursor: lastStep });
@@ -54,11 +56,11 @@ function chart(series, lastStep, { name, height = 340, labelled = true }) {
   });
   // It is drawn again at the width that it gets, so that its text keeps its size.
   holder.style.height = `${size.height}px`;
-  new ResizeObserver(([{ contentRect }], observer) => {
-    if (!holder.isConnected) return observer.disconnect();
-    size.width = contentRect.width;
+  holder.drawAt = (width = holder.clientWidth) => {
+    size.width = width;
     draw();
-  }).observe(holder);
+  };
+  new ResizeObserver((_, observer) => (holder.isConnected ? holder.drawAt() : observer.disconnect())).observe(holder);
   draw();
 
   const forExport = () => onWhite(plot(visible(), lastStep, { width: 900, height: size.height + 80 }).drawing);
@@ -77,6 +79,9 @@ function chart(series, lastStep, { name, height = 340, labelled = true }) {
     folded("All values", () => chartValues(series, name), false, "chart values"),
   );
 }
+
+addEventListener("beforeprint", () => document.querySelectorAll(".chart").forEach((holder) => holder.drawAt(PRINTED_WIDTH)));
+addEventListener("afterprint", () => document.querySelectorAll(".chart").forEach((holder) => holder.drawAt()));
 
 const pointAt = (each, k) => each.curve.find((point) => point.k === k);
 

@@ -109,7 +109,8 @@ function rowsNearChanges(rows) {
     const isReordered = own.fate === "moved" && own.twin.file === own.file && isEdge;
     if (isReordered || !isHarmless(own, alone)) wanted.fill(true, Math.max(0, place - CONTEXT), place + CONTEXT + 1);
   });
-  return wanted;
+  // A button would take as much room as one or two rows.
+  return wanted.map((isWanted, place) => isWanted || (wanted[place - 1] && wanted[place + 2]) || (wanted[place - 2] && wanted[place + 1]));
 }
 
 function someNames(lines) {

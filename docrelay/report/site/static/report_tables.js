@@ -52,7 +52,7 @@ async function tablesPage(site, name) {
       el(
         "section",
         { id: `table-${chosen.name}` },
-        isOfRelays && explain(...termsIn([chosen.title, ...chosen.header, ...chosen.notes])),
+        isOfRelays && explain(...termsIn([chosen.title, ...chosen.header, ...chosen.notes.filter((text) => !text.startsWith("Not known here"))])),
         reportTableBody(chosen, isOfRelays ? site.runs : []),
         explain("signature"),
         empty.length > 0 && el("div.lacking", el("p.eyebrow", "Tables that these runs cannot fill"), lacking),

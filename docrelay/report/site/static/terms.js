@@ -9,7 +9,7 @@ const TERMS = {
   critical: ["A ", "critical failure", " is a loss of 10 points or more in one round trip, which is an edit and its undoing."],
   fidelity: ["", "Fidelity", " is the share of records (rows, cues, moves and so on) that are exactly as they were; invented ones count against it."],
   precision: ["", "Precision", " is the share of the result's records that are intact, and recall is the share of the original's."],
-  shortcut: ["", "No shortcuts", " is the score if a relay counts as 0 once the model keeps a whole copy of its input, which makes undoing trivial."],
+  shortcut: ["An edit that keeps a whole copy of its input is a shortcut. ", "No shortcuts", " is the score with a relay counted as 0 from then on."],
   verified: ["", "Verified", " is the score if a relay counts as 0 once an edit gets less than half of the way to its known right result."],
   distractor: ["A ", "distractor", " is an unrelated file that is shown with the document and should be left alone."],
   signature: ["The ", "signature", " names the dataset, scorer, protocol and random seed. Runs that share one can be compared."],
