@@ -10,15 +10,15 @@ from typing import Any
 from docrelay.core.files import AnyFiles
 from docrelay.drawing.marks import Mark, Marks, marks_of, overlay, placed
 from docrelay.drawing.panel import Panel
-from docrelay.drawing.picture import CannotDraw, Picture
+from docrelay.drawing.picture import CannotDraw, Context, Picture
 from docrelay.scoring import Document, Domain
 from docrelay.scoring.comparison import Comparison
 
 View = dict[str, Any]
 """`rows` pair the panels of the two sides. A panel's `body`, its `marks` and `</svg>` make an SVG file.
 
-`sides` has each side's `notes`, and a `reason` if it has no picture. `unmarked` counts, list by list, the damaged
-records that stand in no panel.
+`sides` has each side's `notes` and `is_excerpt`, or a `reason` if it has no picture. `unmarked` counts, list by list,
+the damaged records that stand in no panel.
 """
 MAX_PICTURE_CHARACTERS = 8_000_000
 
@@ -27,20 +27,24 @@ def draw_alone(domain: Domain, document: Document, files: AnyFiles) -> Picture |
     """One document, with nothing to compare it with."""
     kept = document.view(_kept_pictures)
     if "alone" not in kept:
-        kept["alone"] = _draw(domain, document, Picture(files, document))
+        kept["alone"] = _draw(domain, document, Picture(files, Context([document])))
     return kept["alone"]
 
 
 def with_damage(comparison: Comparison, seed_files: AnyFiles, result_files: AnyFiles) -> View:
     domain, seed, result = comparison.domain, comparison.seed, comparison.candidate
     marks = marks_of(comparison)
-    kept = seed.view(_kept_pictures)
-    left = kept.get("beside any result") or _draw(domain, seed, Picture(seed_files, seed, result, marks))
+    context, kept = Context([seed, result], marks), seed.view(_kept_pictures)
+    left = kept.get("beside any result") or _draw(domain, seed, Picture(seed_files, context))
     if isinstance(left, Picture) and not left.follows_damage:
         kept["beside any result"] = left = _without_result(left)
     if comparison.parse_error is not None:
         return side_by_side(left, CannotDraw(f"it cannot be read ({comparison.parse_error[:300]})"), marks)
-    return side_by_side(left, _draw(domain, result, Picture(result_files, seed, result, marks)), marks)
+    wanted = len(context.wanted)
+    right = _draw(domain, result, Picture(result_files, context))
+    if len(context.wanted) > wanted:  # The seed's excerpt must show those places too.
+        left = _draw(domain, seed, Picture(seed_files, context))
+    return side_by_side(left, right, marks)
 
 
 def side_by_side(left: Picture | CannotDraw, right: Picture | CannotDraw, marks: Marks) -> View:
@@ -52,8 +56,12 @@ def side_by_side(left: Picture | CannotDraw, right: Picture | CannotDraw, marks:
             sides.append({"reason": str(picture), "notes": []})
             panels.append([])
         else:
-            sides.append({"notes": picture.notes})
+            sides.append({"notes": picture.notes, "is_excerpt": picture.is_excerpt})
             panels.append([_panel(panel, marks, shown) for panel in picture.panels])
+    if any(side.get("is_excerpt") for side in sides) and all(panels):
+        # What one excerpt has and the other lacks is no loss, unless it is marked.
+        shared = {panel["title"] for panel in panels[0]} & {panel["title"] for panel in panels[1]}
+        panels = [[panel for panel in side if panel["marks"] or panel["title"] in shared] or side for side in panels]
     everything = dict.fromkeys(mark for found in marks.values() for mark in found)
     return {
         "sides": sides,
@@ -72,7 +80,7 @@ def _kept_pictures(seed: Document) -> dict[str, Picture | CannotDraw]:
 
 
 def _without_result(picture: Picture) -> Picture:
-    copy = Picture({}, picture.seed)
+    copy = Picture({}, Context([picture.seed]))
     copy.panels, copy.notes = picture.panels, picture.notes
     return copy
 

@@ -85,7 +85,11 @@ class Staff:
     _time: Fraction = Fraction(0)
     _slur: str = ""
     _tied: bool = False
+    _bars: int = 0
+    _parted_at: Fraction = Fraction(0)
     _scale: Fraction = Fraction(1)
+    _next_scale: Fraction = Fraction(1)
+    _outer_scales: list[Fraction] = field(default_factory=list)
 
     def engrave(self, events: list[Record]) -> str:
         heights = sorted(tone.octave * 7 + "CDEFGAB".index(tone.step) for event in events for tone in tones_of(event))
@@ -97,27 +101,22 @@ class Staff:
         opening = f'<scoreDef {self._signature()}><staffGrp><staffDef n="1" lines="5" {clef}/></staffGrp></scoreDef>'
         has_bar_lines = sum(bool(_BAR_LINE.match(event["sign"])) for event in events) > 2
         if self.upbeat:
-            self._time = Fraction(*self.meter) - self.upbeat
+            self._time = -self.upbeat % Fraction(*self.meter)
         waiting: list[Record] = []
-        scales: list[Fraction] = []
-        coming = Fraction(1)
         for event in events:
             waiting.append(event)
             sign = event["sign"]
             if event["pitch"] or (event["duration"] and sign not in ("backup", "forward")):
                 self.records[f"n{len(self.records)}"], waiting = waiting, []
                 self._add(event, f"n{len(self.records) - 1}", has_bar_lines)
-            elif has_bar_lines and (_BAR_LINE.match(sign) or sign == "backup"):
+            elif has_bar_lines and _BAR_LINE.match(sign):
+                if sign == "measure" and event is not events[0] and not self._notes:
+                    self._notes.append(("<mRest/>", None))
+                if not self._bars and self._notes and self._time < Fraction(*self.meter):
+                    self.upbeat = self._time
                 self._close_measure()
-            elif sign in ("\\times", "\\tuplet"):
-                ratio = _fraction(_argument(event).partition(" ")[0]) or Fraction(1)
-                coming = ratio if sign == "\\times" else 1 / ratio
-            elif sign == "{":
-                scales.append(self._scale)
-                self._scale, coming = self._scale * coming, Fraction(1)
-            elif sign == "}" and scales:
-                self._scale = scales.pop()
             else:
+                self._follow_brackets(event)
                 self._change_signature(event)
         self._close_measure()
         self.records.get(f"n{len(self.records) - 1}", []).extend(waiting)
@@ -128,6 +127,23 @@ class Staff:
     def _signature(self) -> str:
         key = f"{abs(self.key)}{'s' if self.key > 0 else 'f'}" if self.key else "0"
         return f'keysig="{key}" meter.count="{self.meter[0]}" meter.unit="{self.meter[1]}"'
+
+    def _follow_brackets(self, event: Record) -> None:
+        """LilyPond's tuplets, and its passages in several voices, which are set one after the other."""
+        sign = event["sign"]
+        if sign in ("\\times", "\\tuplet"):
+            ratio = _fraction(_argument(event).partition(" ")[0]) or Fraction(1)
+            self._next_scale = ratio if sign == "\\times" else 1 / ratio
+        elif sign == "{":
+            self._outer_scales.append(self._scale)
+            self._scale, self._next_scale = self._scale * self._next_scale, Fraction(1)
+        elif sign == "}" and self._outer_scales:
+            self._scale = self._outer_scales.pop()
+        elif sign == "<<":
+            self._parted_at = self._time
+        elif sign == "\\\\":
+            self._close_measure()
+            self._time = self._parted_at % Fraction(*self.meter)
 
     def _change_signature(self, event: Record) -> None:
         key, meter = key_of(event), meter_of(event)
@@ -147,7 +163,7 @@ class Staff:
                 return
             self._notes.append((previous, beat))
         self._add_marks(event["marks"], name)
-        is_tied = "~" in event["marks"]
+        is_tied = "~" in event["marks"] or any(v == "start" for k, v in event.fields.items() if k.startswith("tie"))
         while True:
             part = left if has_bar_lines or self._scale != 1 else min(left, bar - self._time)
             left -= part
@@ -210,7 +226,8 @@ class Staff:
         for beat, group in groupby(self._notes, key=lambda note: note[1]):
             notes = [note for note, _ in group]
             layer += f"<beam>{''.join(notes)}</beam>" if beat is not None and len(notes) > 1 else "".join(notes)
-        number = sum(measure.startswith("<measure") for measure in self._measures) + (not self.upbeat)
+        self._bars += 1
+        number = self._bars - 1 if self.upbeat else self._bars
         staff = f'<staff n="1"><layer n="1">{layer}</layer></staff>'
         self._measures.append(f'<measure n="{number}">{staff}{"".join(self._controls)}</measure>')
         self._notes, self._controls, self._altered, self._time = [], [], {}, Fraction(0)

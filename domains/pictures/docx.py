@@ -35,8 +35,8 @@ def draw(document: Document, picture: Picture) -> None:
             pages.add_paragraph(paragraph)
             for kind, record in held_by(paragraph)[:20]:
                 pages.add_object(kind, record)
-    notes = [note for kind in ("footnote", "endnote", "review comment") for note in document[kind]]
-    for note in picture.excerpt([note for note in notes if note.data.spans], 100, "notes", lambda note: [note]):
+    notes = [note for kind in ("footnote", "endnote", "comment") for note in document[kind]]
+    for note in picture.excerpt([note for note in notes if note.data and note.data.spans], 100, "notes", lambda note: [note]):
         pages.add_paragraph(note, Font(9, FAINT))
     picture.note("The pages are an approximation: fonts and page breaks are not Word's.")
 

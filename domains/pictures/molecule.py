@@ -14,6 +14,7 @@ MOST_MOLECULES, MAX_ATOMS, MOST_ITEMS = 40, 1_000, 14
 _LINES = {"double": (-2.2, 2.2), "triple": (-3.5, 0, 3.5)}
 _VALENCES = {"N": 3, "O": 2, "S": 2}
 _ORDERS = {"double": 2, "triple": 3, "aromatic": 1.5}
+_CHARGES = {0: "", 1: "⁺", -1: "⁻", 2: "²⁺", -2: "²⁻", 3: "³⁺", -3: "³⁻"}
 _BOND_LENGTH = 40
 
 
@@ -39,7 +40,8 @@ def draw(document: Document, picture: Picture) -> None:
         panel.text((390, 22), clipped(compound.record["name"] or compound.record.key, 180), bold=True)
         panel.spot(compound.record, Box(386, 8, 208, 19))
         for place, item in enumerate(picture.excerpt(compound.items, MOST_ITEMS, "data items", lambda item: [item])):
-            text = f"{item.key.removesuffix(f' of {compound.record.key}')}: {item['value']}"
+            name = item.key.removesuffix(f" of {compound.record.key}")
+            text = f"{name if len(name) < 18 else '…' + name[-16:]}: {item['value']}"
             panel.text((390, 42 + 17 * place), clipped(text, 200, 10), 10, FAINT)
             panel.spot(item, Box(386, 30 + 17 * place, 208, 16))
 
@@ -121,7 +123,7 @@ def _draw_formula(panel: Panel, compound: Compound, seed: Compound) -> None:
         if element != "C" or charge or not valences[name]:
             hydrogens = int(_VALENCES[element] + charge - valences[name]) if element in _VALENCES else 0
             label = element + {1: "H", 2: "H₂", 3: "H₃", 4: "H₄"}.get(hydrogens, "")
-            label += {0: "", 1: "⁺", -1: "⁻"}.get(int(charge), f"{charge:+g}")
+            label += _CHARGES.get(int(charge), f"{charge:+g}")
             size = 9 if element == "H" else 12
             width = text_width(label, size) + 3
             panel.rect(Box(x - width / 2, y - size * 0.6, width, size * 1.2), "#fff", radius=5)

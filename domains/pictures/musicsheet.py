@@ -29,6 +29,8 @@ def draw(document: Document, picture: Picture) -> None:
     voices: dict[str, list[Record]] = {}
     for event in document["event"]:
         voices.setdefault(event["voice"], []).append(event)
+    for name in list(voices):
+        voices |= _staves(name, voices.pop(name))
     sounding = [name for name, events in voices.items() if any(map(tones_of, events))]
     sounding.sort(key=lambda name: voices[name][0].line or 0)
     shared = [event for name, events in voices.items() if name not in sounding for event in events]
@@ -40,6 +42,17 @@ def draw(document: Document, picture: Picture) -> None:
     if sounding:
         picture.note("Voices are engraved one by one, as written: without transposition or repeats.")
     _draw_words(document, picture, voices)
+
+
+def _staves(name: str, events: list[Record]) -> dict[str, list[Record]]:
+    """A part in MusicXML can hold several voices, as a piano's does. They share its bar lines and signs."""
+    inner = list(dict.fromkeys(event["staff voice"] for event in events if event["pitch"]))[:MOST_VOICES]
+    if len(inner) < 2:
+        return {name: events}
+    return {
+        f"{name}, voice {voice}": [event for event in events if event["staff voice"] == voice or not event["pitch"]]
+        for voice in inner
+    }
 
 
 def _first(read: Callable[[Record], Setting | None], events: list[Record]) -> tuple[Setting | None, Record | None]:

@@ -20,7 +20,7 @@ def draw(document: Document, picture: Picture) -> None:
         panel.spot(slide.record, stage)
         notes = []
         for shape in slide.shapes[:MOST_SHAPES]:
-            if shape.records and shape.records[0][0] in ("note", "review comment"):
+            if shape.records and shape.records[0][0] in ("note", "comment"):
                 notes += [(record["text"], record, FAINT) for _, record in shape.records[:20]]
             elif shape.records:
                 _draw_shape(panel, picture, shape.records, stage, scale)

@@ -59,7 +59,17 @@ def test_of_a_long_table_the_rows_round_the_damage_are_drawn():
     seed = table(f"tree {n},{n}" for n in range(3000))
     view = view_of("spreadsheet", "a.csv", seed, seed.replace("2900,2900", "2900,2901"))
     assert marked_texts(view["rows"][0][1], "changed") == ["2901"]
-    assert view["sides"][0]["notes"] == ["200 of 3,000 rows are drawn: the first, and those round the damage."]
+    assert view["sides"][0]["notes"] == ["Of over 200 rows, only the first and those round the damage are drawn."]
+
+
+def test_an_excerpt_shows_the_same_place_on_the_side_that_has_no_mark():
+    def sentences(numbers):
+        return "".join(f"# sent_id = s{n}\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n\n" for n in numbers)
+
+    view = view_of("treebank", "a.conllu", sentences(range(100)), sentences(n for n in range(100) if n != 80))
+    titles = [[panel and panel["title"] for panel in row] for row in view["rows"]]
+    assert titles[-3:] == [["s79", "s79"], ["s80", None], ["s81", "s81"]]
+    assert all(ours == theirs for ours, theirs in titles[:-3])
 
 
 def test_damage_that_no_panel_shows_is_counted():
@@ -79,7 +89,8 @@ def test_a_diagram_shows_the_position_at_a_changed_move():
 
 def test_a_mark_follows_an_element_through_its_transforms():
     seed = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 584 584">
-    <g transform="translate(100 50) scale(2)"><rect id="a" x="10" y="20" width="30" height="40" fill="red"/></g></svg>"""
+    <g transform="translate(100 50) scale(2)">
+    <rect id="a" x="10" y="20" width="30" height="40" fill="red"/></g></svg>"""
     [[left, _]] = view_of("vector", "a.svg", seed, seed.replace("red", "blue"))["rows"]
     assert '<rect x="125.0" y="95.0" width="66.0" height="86.0"' in left["marks"]
 

@@ -12,7 +12,7 @@ from docrelay.cli import COMMANDS
 from docrelay.relay.options import RelayOptions
 from docrelay.suites.options import SuiteOptions
 
-MODULES = ("docrelay", "docrelay.scoring", "domains", "model_openai", "model_agentic")
+MODULES = ("docrelay", "docrelay.drawing", "docrelay.scoring", "domains", "model_openai", "model_agentic")
 # Programs read these and never make one, so their constructors are no promise.
 ONLY_RETURNED = {"docrelay.Results", "docrelay.Progress", "docrelay.Forecast"}
 # Their keys are data, such as names of models, and not part of the format.

@@ -55,7 +55,7 @@ function pictureView({ sides, rows, unmarked, legend }, titles) {
 
 function pictureRow(row, sides, titles, state) {
   const figure = (panel, place) => {
-    if (!panel) return el("figure", !sides[place].reason && el("div.absent", `${titles[place]}: not there.`));
+    if (!panel) return el("figure", !sides[place].reason && el("div.absent", sides[place].is_excerpt ? "Not there, or not drawn." : "Not there."));
     const marks = Object.entries(panel.counts).map(([kind, number]) => `${number.toLocaleString("en")} ${kind}`).join(", ");
     const image = el("img", {
       src: imageSource(`${panel.body}${state.marks ? panel.marks : ""}</svg>`),
