@@ -161,9 +161,9 @@ def _worded(ply: Record) -> Record:
     fields = {_FIELD_WORDS.get(name, name): value for name, value in ply.fields.items()}
     depth = int(fields.pop("depth", 0))
     if depth > 2:
-        fields["played in"] = f"a variation nested {depth} deep"
+        fields["played"] = f"in a variation nested {depth} deep"
     elif ply.key != "(":
-        fields["played in"] = ("the main line", "a variation", "a variation of a variation")[depth]
+        fields["played"] = ("in the main line", "in a variation", "in a variation of a variation")[depth]
     return replace(ply, fields=fields)
 
 

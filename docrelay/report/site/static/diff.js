@@ -110,7 +110,8 @@ function rowsNearChanges(rows) {
     if (isReordered || !isHarmless(own, alone)) wanted.fill(true, Math.max(0, place - CONTEXT), place + CONTEXT + 1);
   });
   // A button would take as much room as one or two rows.
-  return wanted.map((isWanted, place) => isWanted || (wanted[place - 1] && wanted[place + 2]) || (wanted[place - 2] && wanted[place + 1]));
+  const ends = (place) => wanted[place] ?? true;
+  return wanted.map((isWanted, place) => isWanted || (ends(place - 1) && ends(place + 2)) || (ends(place - 2) && ends(place + 1)));
 }
 
 function someNames(lines) {

@@ -88,5 +88,5 @@ function shortened(text, followsChange, precedesChange) {
   if (text.length <= 2 * KEPT_AROUND_A_CHANGE + 20) return text;
   const head = followsChange ? text.slice(0, KEPT_AROUND_A_CHANGE) : "";
   const tail = precedesChange ? text.slice(-KEPT_AROUND_A_CHANGE) : "";
-  return `${head} … ${tail}`.trim().toWellFormed();
+  return `${head}…${tail}`.toWellFormed();
 }
