@@ -242,6 +242,15 @@ def test_a_rule_that_is_off_is_neither_reported_nor_repaired():
     assert inspect("cart.py", CART, after, ["line-ends"]) == ({"byte-order-mark"}, after[1:].encode())
 
 
+def test_prose_gets_its_no_break_spaces_back():
+    assert inspect("a.md", "One\n\n5\xa0km\n", "Two\n\n5 km\n") == ({"no-break-space"}, "Two\n\n5\xa0km\n".encode())
+
+
+def test_a_script_gets_straight_quotes_in_a_new_line():
+    before, wanted = "const a = [\n  1,\n];\n", "const a = [\n  1,\n  'two',\n];\n"
+    assert inspect("a.js", before, wanted.replace("'two'", "‘two’")) == ({"curly-quotes"}, wanted.encode())
+
+
 def test_an_emptied_file_comes_back():
     assert inspect("cart.py", CART, "\n") == ({"emptied"}, CART.encode())
 

@@ -20,7 +20,7 @@ class Hunk(NamedTuple):
 
 def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """A patience diff: items that are unique on both sides are matched first, which keeps `}` with its own block."""
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     pending = [Hunk(range(len(old)), range(len(new)))]
     while pending:
         whole = pending.pop()

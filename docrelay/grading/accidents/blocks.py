@@ -52,7 +52,7 @@ def _cut_in_a_line(edit: Edit, hunk: Hunk, last: str) -> Iterator[Accident]:
     if not hunk.new:
         return
     old = {place: edit.old[place] for place in hunk.old}
-    edited = alike_pairs(old, {place: edit.new[place] for place in hunk.new[:-1]})
+    edited = alike_pairs(old, {place: edit.new[place] for place in hunk.new[:-1] if edit.new[place].strip()})
     expected = edited[-1][0] + 1 if edited else hunk.old.start
     starts = [start for start in range(expected, hunk.old.stop) if edit.old[start].startswith(stump)]
     lines = range(place, place + 1)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from docrelay.grading.accidents.edit import Accident, Edit, excerpt
+from docrelay.grading.accidents.edit import Accident, Edit, excerpt, one_line, split_lines
 from docrelay.grading.accidents.languages import Contexts
 from docrelay.grading.accidents.swaps import Swap, find_swaps, swapped_back
 
@@ -68,6 +68,16 @@ def no_break_spaces(edit: Edit) -> Iterator[Accident]:
     yield from swapped_back(edit, "no-break-space", repairs)
 
 
+def lost_no_break_spaces(edit: Edit) -> Iterator[Accident]:
+    """In prose they are there to hold words together."""
+    if edit.language.kind != "prose" or not edit.has_fewer(_ODD_SPACE):
+        return
+    originals = {re.sub(_ODD_SPACE, " ", line): line for line in split_lines(edit.removed_text)}
+    for place, line in edit.written.items():
+        if line in originals:
+            yield Accident("no-break-space", "a no-break space became a plain one", one_line(place), [originals[line]])
+
+
 def _is_syntax(edit: Edit, swap: Swap) -> bool:
     return not edit.language.holds_text and edit.context(swap.place, swap.column) == "bare"
 
@@ -104,8 +114,10 @@ def _is_plainly_wrong(edit: Edit, swap: Swap) -> bool:
         return bool(re.fullmatch(r"[\s-]*+[\w.-]*+: +\[?", lead)) and line.rstrip("]\n").endswith(("”", "’"))
     if swap.was:
         return swap.was in "\"'" and (edit.language.kind != "prose" or swap.is_embedded)
-    if edit.language.holds_text:
-        return edit.language.kind != "prose" and bool(re.search(r"(?:= ?|\w\(|\bfrom )$", lead))
+    is_script_without_jsx = edit.ending in ("js", "mjs", "cjs") and not edit.had("</|/>")
+    if edit.language.holds_text and not is_script_without_jsx:
+        is_an_item = not lead.strip() and line.rstrip().endswith(("”,", "’,")) and edit.language.kind == "code"
+        return is_an_item or (edit.language.kind != "prose" and bool(re.search(r"(?:= ?|\w\(|\bfrom )$", lead)))
     return not edit.had(CURLY) and not re.search(r"/\S*$", lead)  # It may be in a regular expression.
 
 
@@ -129,10 +141,12 @@ def straightened_punctuation(edit: Edit) -> Iterator[Accident]:
     corrected = {swap.place for swap in changed if _opens_a_value(edit, swap)}
     swaps = [swap for swap in changed if swap.place not in corrected and not _is_quoted_code(edit, swap)]
     if any(swap.is_alone or (swap.is_embedded and _is_lightly_edited(edit, swap)) for swap in swaps):
-        repairs = [
-            (swap, swap.was, f"{(swap.was or '').strip()} was straightened to {swap.text.strip()}") for swap in swaps
-        ]
+        repairs = [(swap, swap.was, _straightened(swap)) for swap in swaps]
         yield from swapped_back(edit, "straightened-punctuation", repairs)
+
+
+def _straightened(swap: Swap) -> str:
+    return f"{(swap.was or '').strip()} was straightened to {swap.text.strip()}"
 
 
 def _plain(mark: str) -> str:

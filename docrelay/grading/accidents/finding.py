@@ -13,7 +13,7 @@ RULES = {
     "curly-quotes": "Curly quotes stand for straight ones in code",
     "straightened-punctuation": "Quotes, dashes or ellipses became ASCII in prose that was otherwise left alone",
     "invisible-character": "A zero-width, directional or control character was added",
-    "no-break-space": "A no-break or other odd space stands for a plain one",
+    "no-break-space": "A no-break or other odd space stands for a plain one, or in prose the reverse",
     "html-escapes": "Characters were escaped for HTML where nothing called for it",
     "escaped-newlines": "Lines were joined by a literal backslash and n",
     "placeholder": "A short note stands where content was",

@@ -76,7 +76,7 @@ def replacement_characters(edit: Edit) -> Iterator[Accident]:
             restored = _restored(swap.text, swap.was or "")
             if restored is not None and restored != swap.text:
                 repairs.append((swap, restored, "a character or a legacy byte was replaced by U+FFFD"))
-            elif is_first and not _is_named(edit, swap):
+            elif (is_first or (swap.was and restored is None)) and not _is_named(edit, swap):
                 repairs.append((swap, None, "U+FFFD stands for a character that is lost"))
         elif swap.was and (swap.is_alone or swap.is_embedded) and _became_question_marks(swap.was, swap.text):
             repairs.append((swap, swap.was, f"{excerpt(swap.was)} was replaced by {excerpt(swap.text)}"))
@@ -95,6 +95,8 @@ def _restored(text: str, was: str) -> str | None:
 
     if not was.strip("?") or len(was) > 2_000:
         return None
+    if len(was) == len(text) and all(new in (old, "\ufffd") for old, new in zip(was, text, strict=True)):
+        return was
     parts = []
     for _, old_start, old_stop, start, stop in SequenceMatcher(None, was, text, autojunk=False).get_opcodes():
         old, new = was[old_start:old_stop], text[start:stop]

@@ -30,7 +30,7 @@ def line_numbers(edit: Edit) -> Iterator[Accident]:
         if len(run) < 3 or separator.strip(" ") == "":
             is_numbered = is_in_place and known >= max(filled / 2, 1) and (len(run) > 2 or separator.strip(" "))
         else:
-            is_numbered = known >= max(filled / 2, 1) or (is_listing and is_in_place)
+            is_numbered = known >= max(filled / 2, 1) or (is_in_place and (is_listing or known >= 2))
         if is_numbered:
             yield Accident("line-numbers", f"line numbers were left on {counted(len(run), 'line')}", run, lines)
 
@@ -65,6 +65,7 @@ def _known_count(edit: Edit, lines: list[str]) -> int:
 
 def escaped_newlines(edit: Edit) -> Iterator[Accident]:
     """Lines that now stand on one, with a backslash and an `n` between them."""
+    has_more = edit.new_text.count("\\n") > edit.old_text.count("\\n")
     for place, line in edit.written.items():
         if "\\n" not in line:
             continue
@@ -72,7 +73,9 @@ def escaped_newlines(edit: Edit) -> Iterator[Accident]:
         if not re.search(r'(?<!\\)"', line):  # Written as a JSON string, with its quotes and tabs escaped too.
             readings.append(split_lines(_ESCAPE.sub(lambda found: _ESCAPED.get(found[0], found[0][1]), line)))
         lines = max(readings, key=lambda reading: _known_count(edit, reading))
-        if len(lines) > 1 and (_joins_earlier_lines(edit, place, lines) or _joins_new_lines(edit, place, lines)):
+        if len(lines) > 1 and (
+            _joins_earlier_lines(edit, place, lines) or (has_more and _joins_new_lines(edit, place, lines))
+        ):
             if lines[-1] == "\n" and place == len(edit.new) - 1 and edit.old[-1] != "\n":
                 lines.pop()
             message = f"a literal \\n stands for the line ends of {counted(len(lines), 'line')}"

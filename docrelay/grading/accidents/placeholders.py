@@ -40,12 +40,16 @@ _GIVES_A_REASON = re.compile(
 )
 _LONGEST_NOTE = 200
 _MOST_NOTE_LINES = 3
+_MOST_LINES_BESIDE = 3
 _LEAST_LOST_LINES = 3
 
 
 def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
     """With `is_broken`, every note in place of lines is offered, for a parser to judge."""
     notes = {place for place, line in edit.written.items() if _is_note(edit, line.strip())}
+    if notes:
+        earlier = {line.strip() for line in edit.old}
+        notes = {place for place in notes if edit.new[place].strip() not in earlier}
     present = {line.strip() for line in edit.new}
     for hunk in _joined_hunks(edit):
         if not hunk.old or not hunk.new:
@@ -58,7 +62,7 @@ def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
         parts = list(gaps(alike_pairs(old, new), hunk))
         for part in parts:
             found = [place for place in part.new if place in notes]
-            if found and part.old and (is_broken or _stands_for_content(edit, part, found, present)):
+            if found and part.old and (is_broken or _stands_for_content(edit, part, found, present, len(new))):
                 is_clear = not any(_filled(edit.old, other.old) for other in parts if notes.isdisjoint(other.new))
                 yield _accident(edit, part, found, is_clear)
 
@@ -99,7 +103,8 @@ def _filled(lines: list[str], places: range) -> list[str]:
     return [lines[place].strip() for place in places if lines[place].strip()]
 
 
-def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[str]) -> bool:
+def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[str], beside: int) -> bool:
+    """`beside` counts the new lines of content in the whole hunk."""
     removed, notes = _filled(edit.old, part.old), [edit.new[place].strip() for place in found]
     lost = [line for line in removed if line not in present]
     wording = " ".join(notes)
@@ -116,7 +121,8 @@ def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[s
     if not is_alone:
         is_bare = any(re.fullmatch(r"\W*(?:\.\.\.|…)[\w\s]*(?:\.\.\.|…)\W*", note) for note in notes)
         has_shrunk = len(removed) >= len(_filled(edit.new, part.new)) + _LEAST_LOST_LINES
-        return is_bare or (has_shrunk and points_back and len(wording.split()) <= 8)
+        is_wordless = has_ellipsis and not re.search(r"\w", wording) and wording != "..."
+        return is_bare or (has_shrunk and (is_wordless or points_back) and len(wording.split()) <= 8)
     if points_back:
         return is_large or len(wording.split()) <= 6
     if all(_STUB.fullmatch(note) for note in notes):
@@ -128,7 +134,8 @@ def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[s
         content = lost
     if is_large and edit.needs_what_stood_at(part.old):
         return True
-    if _GIVES_A_REASON.search(wording) or _heads_what_follows(edit, found[-1]):
+    is_part_of_a_rewrite = beside > _MOST_LINES_BESIDE or (beside and len(wording.split()) > 7) or "`" in wording
+    if is_part_of_a_rewrite or _GIVES_A_REASON.search(wording) or _heads_what_follows(edit, found[-1]):
         return False
     return is_large and len(content) >= min(len(removed), 2)
 

@@ -68,7 +68,12 @@ def lost_comments(edit: Edit) -> Iterator[Accident]:
     new = [line.rstrip() for line in _without_comments(edit.new_text, left)]
     pairs = [(kept[old], place) for old, place in equal_pairs([bare[place].rstrip() for place in kept], new)]
     stranded = _stranded(edit, bare, {_gist(edit, line) for line in new} - {""})
-    if len(stranded) >= (3 if edit.language.kind == "code" else 1) and len(comments) - len(left) >= 2:
+    is_a_header = len(stranded) == 1 and not "".join(bare[: stranded[0]]).strip()  # People do take a licence out.
+    if (
+        len(stranded) >= (3 if edit.language.kind == "code" else 1)
+        and not is_a_header
+        and len(comments) - len(left) >= 2
+    ):
         repair = _with_comments(edit, bare, pairs)
         yield Accident("comments-lost", _all_gone(len(comments) - len(left)), range(len(edit.new)), repair)
 

@@ -43,6 +43,7 @@ _RULES: tuple[Rule, ...] = (
     characters.html_escapes,
     characters.curly_quotes,
     characters.straightened_punctuation,
+    characters.lost_no_break_spaces,
     leftovers.inner_marks,
     blocks.written_twice,
     placeholders.placeholders,

@@ -178,7 +178,7 @@ def _members(mapping: yaml.Node) -> dict[Any, tuple[yaml.Node, yaml.Node]]:
 
 def _leaves(roots: list[yaml.Node]) -> dict[tuple[Any, ...], yaml.Node]:
     """Each scalar and empty collection, by its path."""
-    leaves = {}
+    leaves: dict[tuple[Any, ...], yaml.Node] = {}
     pending: list[tuple[tuple[Any, ...], yaml.Node]] = [((place,), root) for place, root in enumerate(roots)][::-1]
     for _ in range(_MOST_VALUES):
         if not pending:
