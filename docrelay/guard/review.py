@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from docrelay.core.saved import looks_binary
-from docrelay.grading.accidents.finding import Finding, Inspection
-from docrelay.grading.accidents.text_file import inspect_text
+from docrelay.grading.accidents.any_file import inspect_file
+from docrelay.grading.accidents.finding import Finding
 from docrelay.guard.pairs import FilePair, Version
 
 
@@ -23,7 +22,7 @@ def review_pair(pair: FilePair, ignore: Collection[str] = ()) -> Review:
     before, after = pair.before, pair.after
     if before is None or after is None or not isinstance(before.content, bytes) or not isinstance(after.content, bytes):
         return Review(pair, [], after)
-    inspection = _inspect(pair.read_as or pair.name, before.content, after.content, ignore)
+    inspection = inspect_file(pair.read_as or pair.name, before.content, after.content, ignore)
     findings = [replace(finding, file=pair.name) for finding in inspection.findings]
     executable = after.executable
     if {before.executable, after.executable} == {True, False} and "executable-bit" not in ignore:
@@ -31,9 +30,3 @@ def review_pair(pair: FilePair, ignore: Collection[str] = ()) -> Review:
         findings.insert(0, Finding(pair.name, "executable-bit", message, fixable=True))
         executable = before.executable
     return Review(pair, findings, Version(inspection.repaired, executable))
-
-
-def _inspect(name: str, before: bytes, after: bytes, ignore: Collection[str]) -> Inspection:
-    if before == after or looks_binary(before):
-        return Inspection([], after)
-    return inspect_text(name, before, after, ignore)

@@ -1,0 +1,1 @@
+"""The accidents of Word, Excel and PowerPoint files, and their repairs."""
