@@ -11,7 +11,9 @@ from docrelay.core.errors import InputError
 from docrelay.core.listing import list_files
 from docrelay.guard.checking import CheckResult, Judge, check_changes
 from docrelay.guard.git_changes import git_changes, name_in
-from docrelay.guard.pairs import changes_between
+from docrelay.guard.hooks.snapshots import Snapshot
+from docrelay.guard.hooks.turn_changes import changes_since
+from docrelay.guard.pairs import Changes, changes_between
 from docrelay.guard.patterns import Pattern
 from docrelay.guard.scope import Scope
 from docrelay.guard.settings import Settings, check_rules
@@ -25,6 +27,7 @@ def check(
     *,
     staged: bool = False,
     since: str | None = None,
+    snapshot: str | None = None,
     allow: Collection[str] = (),
     protect: Collection[str] = (),
     ignore: Collection[str] = (),
@@ -40,13 +43,14 @@ def check(
     """
     check_rules(_listed(ignore))
     judge = _judge(request, judge_model, models_file)
-    if after is None:
-        changes = git_changes(None if before is None else Path(before), staged=staged, since=since)
-    elif before is None or staged or since is not None:
-        raise InputError("give BEFORE and AFTER, or check a git repository with --staged or --since, but not both")
+    if snapshot is None:
+        changes = _changes(before, after, staged, since)
+        settings = _free_to_change(Settings.load(changes.root))
+    elif before or after or staged or since:
+        raise InputError("--snapshot takes no path, --staged or --since")
     else:
-        changes = changes_between(Path(before), Path(after))
-    settings = Settings.load(changes.root)
+        taken = Snapshot.load(snapshot)
+        changes, settings = changes_since(taken), taken.settings
     settings = replace(settings, ignore=[*settings.ignore, *_listed(ignore)])
     allowed = [_pattern(text, changes.root) for text in _listed(allow)]
     protected = [_pattern(text, changes.root) for text in _listed(protect)]
@@ -54,7 +58,19 @@ def check(
         changes = replace(changes, pairs=list(changes.pairs))
         names = {name for pair in changes.pairs for name in (pair.name, pair.old_name) if name}
         _warn_of_unmatched(protected, names, changes.root)
-    return check_changes(changes, settings, _scope(settings, allowed, protected), fix=fix, judge=judge)
+    standing = settings.scope()
+    scope = Scope(allowed or standing.allow, [*standing.protect, *protected])
+    return check_changes(changes, settings, scope, fix=fix, judge=judge)
+
+
+def _changes(
+    before: str | PathLike[str] | None, after: str | PathLike[str] | None, staged: bool, since: str | None
+) -> Changes:
+    if after is None:
+        return git_changes(None if before is None else Path(before), staged=staged, since=since)
+    if before is None or staged or since is not None:
+        raise InputError("give BEFORE and AFTER, or check a git repository with --staged or --since, but not both")
+    return changes_between(Path(before), Path(after))
 
 
 def _listed(values: Collection[str]) -> list[str]:
@@ -79,13 +95,12 @@ def _pattern(text: str, root: Path) -> Pattern:
     return Pattern.parse(text, folder=name_in(root, Path()), above=name_in(Path(), root))
 
 
-def _scope(settings: Settings, allowed: list[Pattern], protected: list[Pattern]) -> Scope:
-    """`allowed` takes the place of the settings' own, which never forbid a change to those settings themselves."""
-    scope = settings.scope()
-    if scope.allow and not allowed:
-        own_records = "tool.docrelay" if settings.file == "pyproject.toml" else ""
-        allowed = [*scope.allow, Pattern(f"/{settings.file}", own_records)]
-    return Scope(allowed, [*scope.protect, *protected])
+def _free_to_change(settings: Settings) -> Settings:
+    """Writing `allow` into the settings must not itself be out of scope."""
+    if not settings.allow:
+        return settings
+    own = "/pyproject.toml:tool.docrelay" if settings.file == "pyproject.toml" else f"/{settings.file}"
+    return replace(settings, allow=[*settings.allow, own])
 
 
 def _warn_of_unmatched(patterns: list[Pattern], changed: set[str], root: Path) -> None:

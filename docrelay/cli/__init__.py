@@ -22,6 +22,7 @@ COMMANDS = {
     "audit": "have a judge say whether edits were really made",
     "diff": "list the damage between two files or folders",
     "check": "find the accidents in a real edit, and repair them",
+    "hook": "check a coding agent's edits at the end of each turn",
     "validate": "check environments, with no model",
     "new": "make an environment from your own files",
     "generate": "write fresh tasks with exact targets, with no model",
@@ -44,7 +45,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = parser.parse_args(arguments[:1] or ["--help"]).command
     if tuple(arguments[:2]) in (("export", "harbor"), ("export", "training")):
         return run_command(f"export_{arguments[1]}", arguments[2:], prog=f"docrelay export {arguments[1]}")
+    if command == "diff":
+        return _diff(arguments[1:])
     return run_command(command, arguments[1:], prog=f"docrelay {command}")
+
+
+def _diff(arguments: Sequence[str]) -> int:
+    from docrelay.cli.diff_driver import gits_arguments
+
+    count = gits_arguments(arguments)
+    if count:  # A file's name can start with a dash.
+        return run_command("diff_driver", [*arguments[:-count], "--", *arguments[-count:]], prog="docrelay diff")
+    return run_command("diff", arguments, prog="docrelay diff")
 
 
 def run_command(command: str, arguments: Sequence[str] | None = None, prog: str | None = None) -> int:

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("after", type=Path, nargs="?", metavar="AFTER", help="the file or folder as the edit left it")
     add("--staged", "--cached", action="store_true", help="check git's index, in place of the working tree")
     add("--since", metavar="REV", help="compare with where HEAD left this commit or branch, in place of HEAD")
+    add("--snapshot", metavar="ID", help="compare with the start of an agent's turn; the hook names the id")
     add("--allow", action="append", default=[], metavar="FILES[:RECORD]", help="only this may change; can be repeated")
     add("--protect", action="append", default=[], metavar="FILES[:RECORD]", help="this may not; can be repeated")
     add("--request", metavar="TEXT", help="what the edit was to do; sends the changes to --judge_model")
@@ -34,12 +35,16 @@ def run(flags: argparse.Namespace) -> int:
     from docrelay.api.check import check
     from docrelay.cli.check_text import print_result
 
+    if flags.undo and flags.snapshot:
+        from docrelay.guard.hooks.snapshots import Snapshot
+
+        return _undo(None, Path(Snapshot.load(flags.snapshot).root), flags.format)
     if flags.undo:
         return _undo(flags.before, flags.after, flags.format)
     if flags.staged and flags.since is None:  # `pre-commit run --from-ref`, as in CI, has nothing staged.
         flags.since = os.environ.get("PRE_COMMIT_FROM_REF") or None
-    names = ("staged", "since", "allow", "protect", "ignore", "request", "judge_model", "models_file", "fix")
-    result = check(flags.before, flags.after, **{name: getattr(flags, name) for name in names})
+    names = ("staged", "since", "snapshot", "allow", "protect", "ignore", "request", "judge_model", "models_file")
+    result = check(flags.before, flags.after, fix=flags.fix, **{name: getattr(flags, name) for name in names})
     print_result(result, flags.format, with_diff=flags.diff, after_fix=flags.fix)
     if result.judge_error:
         print(printable(f"docrelay check: no opinion on the request: {result.judge_error}"), file=sys.stderr)

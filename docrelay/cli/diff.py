@@ -35,7 +35,7 @@ def run(flags: argparse.Namespace) -> int:
 
         print(diff_page(flags.seed, flags.candidate, evaluation, reading(evaluation)))
     else:
-        for line in DiffText(colour=_in_colour(flags.color), with_files=flags.seed.is_dir()).lines(evaluation):
+        for line in DiffText(colour=in_colour(flags.color), with_files=flags.seed.is_dir()).lines(evaluation):
             print(line)
         is_nameless = flags.seed.is_file() and not (flags.domain or typical_domain(flags.seed.name))
         is_guess = is_nameless and evaluation["domain"] == FALLBACK
@@ -43,7 +43,7 @@ def run(flags: argparse.Namespace) -> int:
     return int(evaluation["fidelity"] < flags.min_fidelity)
 
 
-def _in_colour(choice: str) -> bool:
+def in_colour(choice: str, *, in_pager: bool = False) -> bool:
     if choice != "auto":
         return choice == "always"
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return (in_pager or sys.stdout.isatty()) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
