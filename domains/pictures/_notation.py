@@ -15,6 +15,7 @@ _FIFTHS = "FCGDAEB"
 _MODES = {"min": -3, "m": -3, "aeo": -3, "dor": -2, "phr": -4, "lyd": 1, "mix": -1, "loc": -5}
 _DYNAMIC = re.compile(r"(?<![a-z])[\\!](p{1,3}|f{1,3}|m[pf]|sfz?|fp)\b")
 _BAR_LINE = re.compile(r"measure$|=|[:\[]*\|")
+_BROKEN = {">": Fraction(3, 2), "<": Fraction(1, 2)}  # What ABC's broken rhythm does to the note before it.
 # Each length that one note can have, longest first, with its value and dots.
 _VALUES = {
     Fraction(2) ** power * (2 - Fraction(1, 2**dots)): ({2: "long", 1: "breve"}.get(power) or str(2**-power), dots)
@@ -103,12 +104,14 @@ class Staff:
         if self.upbeat:
             self._time = -self.upbeat % Fraction(*self.meter)
         waiting: list[Record] = []
-        for event in events:
+        signs = ["", *(event["sign"] for event in events), ""]
+        for before, event, after in zip(signs, events, signs[2:], strict=False):
             waiting.append(event)
             sign = event["sign"]
             if event["pitch"] or (event["duration"] and sign not in ("backup", "forward")):
                 self.records[f"n{len(self.records)}"], waiting = waiting, []
-                self._add(event, f"n{len(self.records) - 1}", has_bar_lines)
+                length = _fraction(event["duration"]) * _BROKEN.get(after, 1) * (2 - _BROKEN.get(before, 1))
+                self._add(event, f"n{len(self.records) - 1}", min(Fraction(32), length), has_bar_lines)
             elif has_bar_lines and _BAR_LINE.match(sign):
                 if sign == "measure" and event is not events[0] and not self._notes:
                     self._notes.append(("<mRest/>", None))
@@ -152,9 +155,9 @@ class Staff:
             self.key, self.meter = self.key if key is None else key, meter or self.meter
             self._measures.append(f"<scoreDef {self._signature()}/>")
 
-    def _add(self, event: Record, name: str, has_bar_lines: bool) -> None:
+    def _add(self, event: Record, name: str, left: Fraction, has_bar_lines: bool) -> None:
         """A note that runs over a bar line is cut there and tied."""
-        tones, left, bar = tones_of(event), min(Fraction(32), _fraction(event["duration"])), Fraction(*self.meter)
+        tones, bar = tones_of(event), Fraction(*self.meter)
         if event["chord"] and self._notes and tones:  # MusicXML writes each further note of a chord alone.
             previous, beat = self._notes.pop()
             opening, closing = previous.removesuffix("</chord>"), "</chord>"

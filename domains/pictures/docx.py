@@ -1,6 +1,7 @@
 """A Word document as pages. The lines and pages break where our own plain setting breaks them."""
 
 import re
+from collections import Counter
 from itertools import groupby
 
 from docrelay.drawing import FAINT, RULE, WIDTH, Box, Font, Panel, Picture
@@ -46,7 +47,7 @@ class _Pages:
         self._document, self._picture = document, picture
         self._styles = {style.key.lower(): style for style in document["style"]}
         self._top = float(_HEIGHT)
-        self._item = 0
+        self._items: Counter[str] = Counter()  # Of each list, since the last heading.
 
     def add_paragraph(self, paragraph: Record, font: Font | None = None) -> None:
         name = paragraph["style"].lower()
@@ -55,15 +56,16 @@ class _Pages:
         font = office.styled(font, style["formatting"] if style else "", _PIXELS_A_POINT)
         listing = f"{name} {paragraph['list']} {paragraph['numbering']}"
         is_item = bool(paragraph["list"] or paragraph["numbering"] or re.match("list (bullet|number)", name))
-        self._item = self._item + 1 if is_item and "bullet" not in listing else 0
+        self._items[listing] += 1
         indent = 22 if is_item else 0
         lines = office.lines_of(paragraph, _TEXT - indent, font, _PIXELS_A_POINT)
         if name.startswith("heading"):
             self._top += 8
+            self._items.clear()
         panel, box = self._room(office.height_of(lines, font), gap=3 if is_item else 7)
         if is_item:
             panel.text(
-                (box.x + 16, box.y + font.size), f"{self._item}." if self._item else "•", font.size, anchor="end"
+                (box.x + 16, box.y + font.size), "•" if "bullet" in listing or not self._items else f"{self._items[listing]}.", font.size, anchor="end"
             )
         align = office.alignment(paragraph["layout"] + " " + (style["layout"] if style else ""))
         office.draw_lines(panel, lines, box._replace(x=box.x + indent, width=_TEXT - indent), font, align)
