@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tables", nargs="+", metavar="NAME", help="only these tables, in full, such as domains, edits or steps")
     add("--k", type=int, help="read the runs after this many steps (default: where each ends)")
     add("--output", type=Path, metavar="PATH", help="a file to write; for csv, a folder with a file for each table")
+    add("--figures", type=Path, metavar="DIR", help="also write figures for a paper there, as PDF, SVG and PNG")
     add("--reveal", action="store_true", help=REVEAL)
     add_dataset_flags(parser, default=None)
 
@@ -28,13 +29,18 @@ def run(flags: argparse.Namespace) -> int:
     from docrelay.report.tables.catalog import frames
 
     contents = open_contents(flags.folders, flags.input_path, flags.k, flags.dataset_revision, reveal=flags.reveal)
-    chosen = contents.tables
+    chosen = contents.for_a_paper() if flags.format == "latex" else contents.tables
     if flags.tables:
         offered = contents.all_tables()
         known = {table.name for table in offered}
         if unknown := [name for name in flags.tables if name not in known]:
             raise unknown_name("table", unknown[0], known)
         chosen = [table for name in dict.fromkeys(flags.tables) for table in offered if table.name == name]
+    if flags.figures:
+        from docrelay.report.figures.writing import write_figures
+
+        for path in write_figures(contents, flags.figures):
+            print(path, file=sys.stderr)
     if flags.format == "json":
         emit(as_json(chosen, **contents.headline()), flags.output)
     elif flags.format != "csv":

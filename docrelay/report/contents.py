@@ -12,6 +12,7 @@ from docrelay.report.suites import tables as suite_tables
 from docrelay.report.suites.runs import SuiteRun
 from docrelay.report.tables.base import Table
 from docrelay.report.tables.catalog import build_tables, steps_table
+from docrelay.report.tables.matrix import Matrix, matrix
 from docrelay.report.tables.paired import paired_tables
 
 
@@ -30,9 +31,18 @@ class Contents:
         of_suites = [table for runs in self.suites.values() for table in suite_tables.build_tables(runs)]
         return [*self._relay_tables, *of_suites]
 
+    @cached_property
+    def matrix(self) -> Matrix:
+        assert self.relays
+        return matrix(self.relays, self._relay_tables)
+
+    def for_a_paper(self) -> list[Table]:
+        """The report, with the matrix in place of the list of domains."""
+        return [self.matrix if table.name == "domains" else table for table in self.tables]
+
     def all_tables(self) -> list[Table]:
         """With those that are too long to show unasked."""
-        tables = [*self.tables, steps_table(self.relays)] if self.relays else list(self.tables)
+        tables = [*self.tables, self.matrix, steps_table(self.relays)] if self.relays else list(self.tables)
         for runs in self.suites.values():
             if not suite_tables.is_revealed(runs):  # Else the report has it.
                 tables.append(suite_tables.checks_table(runs))

@@ -11,22 +11,10 @@ import pandas as pd
 from docrelay.core.jsonl import Json
 from docrelay.core.rounding import DIGITS
 from docrelay.core.terminal import plain_table, printable
+from docrelay.report import latex
 from docrelay.report.tables.base import Grid, Table
 from docrelay.report.tables.catalog import frames
-
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "|": r"\textbar{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    # At the start of a row, these would be read as arguments of the line break before it.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-}
-_LATEX_TABLE = str.maketrans(_LATEX)
+from docrelay.report.tables.matrix import Matrix
 
 
 def for_people(tables: Iterable[Table], style: str, *, whole: bool = False) -> str:
@@ -34,6 +22,9 @@ def for_people(tables: Iterable[Table], style: str, *, whole: bool = False) -> s
     write = {"terminal": _terminal, "markdown": _markdown, "latex": _latex}[style]
     parts = []
     for table in tables:
+        if style == "latex" and isinstance(table, Matrix):
+            parts.append(latex.shaded_matrix(table))
+            continue
         grid, notes = table.grid(whole=whole), table.notes
         if table.brief is not None and not whole and len(table.brief) != len(table.frame):
             notes = [*notes, f"For all {len(table.frame):,} rows: --tables {table.name}"]
@@ -113,11 +104,8 @@ def _markdown(title: str, grid: Grid, notes: list[str]) -> str:
 
 
 def _latex(title: str, grid: Grid, notes: list[str]) -> str:
-    def escaped(text: str) -> str:
-        return printable(text.strip()).translate(_LATEX_TABLE)
-
     columns = "".join("l" if place in grid.text_columns else "r" for place in range(len(grid.header)))
-    header, *rows = (" & ".join(row) + r" \\" for row in _escaped_rows(grid, escaped))
+    header, *rows = (" & ".join(row) + r" \\" for row in _escaped_rows(grid, latex.escaped))
     body = [
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
@@ -127,8 +115,8 @@ def _latex(title: str, grid: Grid, notes: list[str]) -> str:
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{escaped(title)}}}"]
-    remarks = [rf"\par{{\footnotesize {escaped(note)}}}" for note in notes]
+    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{latex.escaped(title)}}}"]
+    remarks = [rf"\par{{\footnotesize {latex.escaped(note)}}}" for note in notes]
     return "\n".join([*opening, *(body if rows else ["No rows."]), *remarks, r"\end{table}"])
 
 
