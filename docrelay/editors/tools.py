@@ -255,7 +255,7 @@ class Session:
         }
 
 
-def describe(tools: Tools) -> tuple[ToolDefinition, ...]:
+def describe(tools: Mapping[str, type[BaseModel]]) -> tuple[ToolDefinition, ...]:
     described = []
     for name, tool in tools.items():
         schema = tool.model_json_schema()

@@ -63,9 +63,10 @@ def _office_lines(domain: str, name: str, data: bytes) -> Iterator[str]:
     for kind in _WRITTEN_KINDS:
         for record in document[kind]:
             words = " ".join(_words(record).splitlines())
-            place = record.place if kind == "paragraph" or kind in (*record.place.split(), "cell") else None
+            is_plain = kind in ("paragraph", "cell") or kind in record.place
+            place = record.place if is_plain else f"{record.place}, {kind}"
             if words.strip():
-                yield f"[{place or f'{record.place}, {kind}'}] {words}"
+                yield f"[{place}] {words}"
 
 
 def _words(record: Record) -> str:
