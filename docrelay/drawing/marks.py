@@ -92,7 +92,8 @@ def overlay(panel: Panel, found: list[tuple[Spot, Mark]]) -> str:
         if (*cell, kind) not in badges:
             badges[*cell, kind] = _badge(kind, x - 1.6 * edge * taken[cell], y, zoom)
             taken[cell] += 1
-    return "".join(_outlined(kind, shapes) for kind, shapes in outlines.items()) + "".join(badges.values())
+    groups = [_outlined(kind, shapes, panel.has_photograph) for kind, shapes in outlines.items()]
+    return "".join([*groups, *badges.values()])
 
 
 def key_image(kind: str) -> str:
@@ -102,11 +103,12 @@ def key_image(kind: str) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><rect width="42" height="23" fill="#fff"/>{sample}</svg>'
 
 
-def _outlined(kind: str, shapes: list[str]) -> str:
+def _outlined(kind: str, shapes: list[str], with_rim: bool = False) -> str:
+    """A white rim sets a mark off from a photograph."""
     colour, dashes, _, _ = STYLES[kind]
     paint = f'fill="{colour}" fill-opacity=".13" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
-    rim = "drop-shadow(0 0 1px #fff) drop-shadow(0 0 1px #fff)"  # It sets the mark off from a photograph.
-    return f'<g class="{kind}" {paint} filter="{rim}">{"".join(shapes)}</g>'
+    rim = f'<g fill="none" stroke="#fff" stroke-width="5">{"".join(shapes)}</g>' if with_rim else ""
+    return f'{rim}<g class="{kind}" {paint}>{"".join(shapes)}</g>'
 
 
 def _badge(kind: str, x: float, y: float, zoom: float = 1) -> str:

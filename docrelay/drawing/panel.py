@@ -56,8 +56,9 @@ class Panel:
     title: str
     width: float
     height: float
-    shapes: list[str] = field(default_factory=list)
-    spots: list[Spot] = field(default_factory=list)
+    shapes: list[str] = field(default_factory=list, init=False)
+    spots: list[Spot] = field(default_factory=list, init=False)
+    has_photograph: bool = field(default=False, init=False)
 
     def spot(self, record: Record | None, shape: Box | Sequence[Point], field: str = "") -> None:
         """Say where a record stands, so that damage to it is marked there."""
@@ -107,6 +108,7 @@ class Panel:
         if media_type == "image/svg+xml":  # As text, it compresses several times better.
             source = f"data:{media_type};charset=utf-8,{quote(data, safe=_SAFE_IN_A_LINK)}"
         else:
+            self.has_photograph = True
             source = f"data:{as_xml(media_type)};base64,{b64encode(data).decode()}"
         self.shapes.append(f'<image {box_attributes(box)} preserveAspectRatio="none" href="{source}"/>')
 

@@ -37,7 +37,9 @@ def draw(document: Document, picture: Picture) -> None:
             for kind, record in held_by(paragraph)[:20]:
                 pages.add_object(kind, record)
     notes = [note for kind in ("footnote", "endnote", "comment") for note in document[kind]]
-    for note in picture.excerpt([note for note in notes if note.data and note.data.spans], 100, "notes", lambda note: [note]):
+    for note in picture.excerpt(
+        [note for note in notes if note.data and note.data.spans], 100, "notes", lambda note: [note]
+    ):
         pages.add_paragraph(note, Font(9, FAINT))
     picture.note("The pages are an approximation: fonts and page breaks are not Word's.")
 
@@ -65,7 +67,10 @@ class _Pages:
         panel, box = self._room(office.height_of(lines, font), gap=3 if is_item else 7)
         if is_item:
             panel.text(
-                (box.x + 16, box.y + font.size), "•" if "bullet" in listing or not self._items else f"{self._items[listing]}.", font.size, anchor="end"
+                (box.x + 16, box.y + font.size),
+                "•" if "bullet" in listing or not self._items else f"{self._items[listing]}.",
+                font.size,
+                anchor="end",
             )
         align = office.alignment(paragraph["layout"] + " " + (style["layout"] if style else ""))
         office.draw_lines(panel, lines, box._replace(x=box.x + indent, width=_TEXT - indent), font, align)

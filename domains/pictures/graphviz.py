@@ -47,9 +47,8 @@ class _Source:
     def __init__(self, document: Document, graphs: Graphs) -> None:
         self._names = {name: f"node_{place}" for place, name in enumerate(graphs.nodes)}
         self.records = {self._names[r.key]: r for r in document["node"] if r.key in self._names}
-        self._edges: dict[tuple[str | None, int | None], list[Record]] = {}
-        for record in document["edge"]:
-            self._edges.setdefault((record.file, record.line), []).append(record)
+        edges = [edge for _, top in graphs.roots for scope in top.family() for edge in scope.edges]
+        self._edges = dict(zip(map(id, edges), document["edge"], strict=True))
         self._subgraphs = {record.key: record for record in document["subgraph"]}
         root = graphs.roots[0][1]
         lines = ["digraph {", f"graph {_attributes(root.settings['graph'])}"]
@@ -80,9 +79,7 @@ class _Source:
         for edge in scope.edges:
             self._count += 1
             name = f"edge_{self._count}"
-            on_its_line = self._edges.get((edge.file, edge.line))
-            if on_its_line:
-                self.records[name] = on_its_line.pop(0)
+            self.records[name] = self._edges[id(edge)]
             ends = [self._names.get(end) or self._names.get(end.partition(":")[0]) for end in (edge.tail, edge.head)]
             attributes = ({"dir": "none"} if edge.arrow == "--" else {}) | defaults | edge.inherited | edge.own
             if all(ends):

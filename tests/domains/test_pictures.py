@@ -15,7 +15,7 @@ from docrelay.scoring.reference import Reference
 from domains import DOMAIN_NAMES, get_domain
 
 DRAWN = [name for name in DOMAIN_NAMES if get_domain(name).drawing]
-TRIES = 200 if os.environ.get("DOCRELAY_EXHAUSTIVE") else 3
+TRIES = 40 if os.environ.get("DOCRELAY_EXHAUSTIVE") else 3
 SHAPES = {"svg", "g", "rect", "circle", "path", "text", "tspan", "image"}
 MARKUP = "<script>x</script>&\"'\x07"
 

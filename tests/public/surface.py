@@ -14,7 +14,13 @@ from docrelay.suites.options import SuiteOptions
 
 MODULES = ("docrelay", "docrelay.drawing", "docrelay.scoring", "domains", "model_openai", "model_agentic")
 # Programs read these and never make one, so their constructors are no promise.
-ONLY_RETURNED = {"docrelay.Results", "docrelay.Progress", "docrelay.Forecast"}
+ONLY_RETURNED = {
+    "docrelay.Results",
+    "docrelay.Progress",
+    "docrelay.Forecast",
+    "docrelay.drawing.Picture",
+    "docrelay.drawing.Panel",
+}
 # Their keys are data, such as names of models, and not part of the format.
 NAMED_BY_DATA = {"blobs", "models", "rs", "rs_no_shortcuts", "rs_interval", "rs_verified"}
 
