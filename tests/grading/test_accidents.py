@@ -251,6 +251,23 @@ def test_a_script_gets_straight_quotes_in_a_new_line():
     assert inspect("a.js", before, wanted.replace("'two'", "‘two’")) == ({"curly-quotes"}, wanted.encode())
 
 
+@pytest.mark.parametrize(
+    ("name", "row", "note"),
+    [
+        ("a.md", "Berth {0} is let by the week, and has water and power.\n\n", "Hier folgen die weiteren Plätze.\n\n"),
+        ("a.csv", "{0},berth {0}\n", "weitere Zeilen wie gehabt hier\n"),
+        ("a.csv", "{0},berth {0}\n", "...,...\n"),
+        ("a.yaml", "berth_{0}: free\n", "others: unchanged\n"),
+        ("a.html", "<p>Berth {0}</p>\n", "<p>Rest of the list</p>\n"),
+    ],
+)
+def test_a_placeholder_for_rows(name, row, note):
+    rows = [row.format(number) for number in range(20)]
+    wanted = [row.format(99), *rows[1:]]
+    after = [*wanted[:5], note, *wanted[15:]]
+    assert inspect(name, "".join(rows), "".join(after)) == ({"placeholder"}, "".join(wanted).encode())
+
+
 def test_an_emptied_file_comes_back():
     assert inspect("cart.py", CART, "\n") == ({"emptied"}, CART.encode())
 
@@ -320,6 +337,8 @@ def test_json_keeps_its_long_numbers_and_codes():
         ("a.ts", "let a = 1;\n", "let b = (2;\n"),
         ("a.go", "package a\nfunc A() {}\n", "package a\nfunc B() {\n"),
         ("a.h", "API int f(void) WEAK;\n@\n", "API int g(void) WEAK {\n@\n"),
+        ("a.tex", "\\emph{one} \\{\n", "\\emph{two \\{\n"),
+        ("Makefile", "all: $(ONE)\n", "all: $(TWO\n"),
         ("a.tf", 'variable "a" {}\n', 'variable "b" {\n'),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nHi\n", "1\n00:00:01,000 -> soon\nHi\n"),
     ],

@@ -19,6 +19,7 @@ _EMPHASIS = re.compile(r"([*_])[^*_]+\1$")
 _ELLIPSIS = re.compile(r"^\W*(?:\.\.\.|…|⋮|\. \. \.)(?![\w(\[{])|^\W*(?:\.\.\.|…)\w+ \w|(?:\.\.\.|…)\W*$")
 _STUB = re.compile(r"(?:pass|\.\.\.|return(?: nil| null| None)?|todo!\(\)|unimplemented!\(\));?\s*(?=#|//|/\*|$)")
 _WORDS_ONLY = re.compile(r"(?:[^\W_]++[,.']? ){3,}[^\W_]++\.?$")
+_MESSAGE = re.compile(r"""["']|(?:raise|throw|panic|todo|unimplemented)\b""")
 _INLINE = re.compile(r"/\*.*?\*/|<!--.*?-->|(?<=\s)(?://|#) .*|[\[(]?(?:\.\.\.|…)(?:[\w ]{0,80}(?:\.\.\.|…))?[\])]?")
 # A note about the text itself, and not about what the text does.
 _POINTS_BACK = re.compile(
@@ -42,14 +43,12 @@ _LONGEST_NOTE = 200
 _MOST_NOTE_LINES = 3
 _MOST_LINES_BESIDE = 3
 _LEAST_LOST_LINES = 3
+_MANY_LINES = 6
 
 
 def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
     """With `is_broken`, every note in place of lines is offered, for a parser to judge."""
-    notes = {place for place, line in edit.written.items() if _is_note(edit, line.strip())}
-    if notes:
-        earlier = {line.strip() for line in edit.old}
-        notes = {place for place in notes if edit.new[place].strip() not in earlier}
+    notes = _notes(edit, is_broken)
     present = {line.strip() for line in edit.new}
     for hunk in _joined_hunks(edit):
         if not hunk.old or not hunk.new:
@@ -67,24 +66,46 @@ def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
                 yield _accident(edit, part, found, is_clear)
 
 
+def _notes(edit: Edit, is_broken: bool) -> set[int]:
+    """The places of the new lines that could be notes."""
+    short = {place: line.strip() for place, line in edit.written.items() if 0 < len(line.strip()) <= _LONGEST_NOTE}
+    notes = {place for place, text in short.items() if _is_note(edit, text) or (is_broken and _WORDS_ONLY.match(text))}
+    if edit.language.kind == "prose":
+        notes |= set(_lone_sentences(edit)).intersection(short)
+    earlier = {line.strip() for line in edit.old} if notes else set()
+    return {place for place in notes if short[place] not in earlier}
+
+
+def _lone_sentences(edit: Edit) -> Iterator[int]:
+    """One plain line for many is a note, whatever it says, unless it links to where they went."""
+    for hunk in _joined_hunks(edit):
+        places = [place for place in hunk.new if edit.new[place].strip()]
+        removed = _filled(edit.old, hunk.old)
+        if len(places) == 1 and len(removed) >= _MANY_LINES and places[0] not in edit.fenced:
+            line = edit.new[places[0]]
+            is_small = sum(map(len, removed)) > 8 * len(line)
+            if is_small and re.fullmatch(r"[^\W\d][\w ,.'’()，。–-]+[.。]\s*", line):
+                yield places[0]
+
+
 def _is_note(edit: Edit, text: str) -> bool:
-    if not text or len(text) > _LONGEST_NOTE:
-        return False
+    if edit.language.kind == "markup":
+        text = re.sub(r"^<(\w+)>([^<>]+)</\1>$", r"\2", text)
     if _ELLIPSIS.search(text) and not re.search(r"[=;{}]|\w\(|\w\[", text):
         return True
     if edit.language.kind == "prose":
-        is_comment = text.startswith(("<!--", "//", "%", ".. ", "/*")) or (
-            text[0] in "#;" and edit.ending not in MARKDOWN
+        starts = (
+            ("<!--", "//", "%", ".. ", "/*") if edit.ending in MARKDOWN else ("<!--", "//", "%", ".. ", "/*", "#", ";")
         )
-        return is_comment or bool(_ASIDE.match(text) or _EMPHASIS.match(text) or _POINTS_BACK.search(text))
+        return text.startswith(starts) or bool(_ASIDE.match(text) or _EMPHASIS.match(text) or _POINTS_BACK.search(text))
     if _COMMENT.match(text) or _STUB.match(text):
         return not re.match(r"/\*.*\*/\s*\w", text)
     is_worded = _ASIDE.match(text) and re.fullmatch(r"\W+[\w ,.'-]+\W+", text) and (" " in text or text[0] == "(")
     is_statement = edit.language.kind == "code" and re.search(r",$|\w,? (?:in|for|if|and|or|not|as|is) ", text)
     if is_worded and not is_statement:
         return True
-    is_text = _WORDS_ONLY.match(text) or is_worded or re.fullmatch(r'(?:"[^"]*"[:,]? ?){1,2}', text)
-    return bool(is_text and _POINTS_BACK.search(text))
+    is_text = _WORDS_ONLY.match(text) or _MESSAGE.match(text) or is_worded or edit.language.kind != "code"
+    return bool(is_text and _POINTS_BACK.search(text) and len(text.split()) <= 12)
 
 
 def _joined_hunks(edit: Edit) -> list[Hunk]:

@@ -10,10 +10,19 @@ from posixpath import basename
 
 from docrelay.core.limits import MAX_FILE_CHARS
 from docrelay.grading.accidents.edit import excerpt
-from docrelay.grading.accidents.languages import ending_of
+from docrelay.grading.accidents.languages import ending_of, language_of
 
 log = logging.getLogger(__name__)
 _XML = "xml svg xhtml xsd xsl xslt plist csproj props xaml resx kml gpx xspf urdf vot musicxml marcxml rss atom"
+_FEED_TABLES = (
+    "agency.txt calendar.txt calendar_dates.txt fare_attributes.txt fare_rules.txt frequencies.txt routes.txt"
+    " shapes.txt stop_times.txt stops.txt transfers.txt trips.txt"
+)
+# Languages whose brackets must pair, and that no reader of ours checks for it.
+_PAIRED = {
+    **dict.fromkeys(("tex", "bib"), "{}"),
+    **dict.fromkeys(("lean", "mk", "makefile", "kt", "swift", "dart", "scss", "less", "proto", "lua"), "(){}[]"),
+}
 _JSON_WITH_COMMENTS = re.compile(
     r"\.jsonc$|(?:^|/)(?:[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|deno|\.vscode/[^/]*)\.json$"
 )
@@ -28,7 +37,7 @@ _MACRO = re.compile(r"^\s*#\s*(?:if|el|endif|define)|\b(?!NULL\b)[A-Z_][A-Z0-9_]
 # Our readers know all of these formats, so what they cannot read is wrong. Of a language they may know only a part.
 _READ_WHOLE = (
     *("calendar", "chess", "dns", "docker", "edifact", "genealogy", "molecule", "protein", "satellite", "subtitles"),
-    *("translation", "treebank", "weaving"),
+    *("translation", "treebank", "weaving", "accounting", "hamradio", "obj3d"),
 )
 _BRACES = ("a } too many", "a closing } is missing")
 
@@ -44,16 +53,19 @@ class Syntax:
 
     def __init__(self, name: str, old_text: str) -> None:
         self._name, self._old_text = name, old_text
-        self._read = _reader(name)
+        self._reader = _reader(name)
 
     @cached_property
     def _old_faults(self) -> list[Fault]:
-        return self._read(self._name, self._old_text)
+        return self._reader(self._name, self._old_text)
 
     def new_fault(self, text: str) -> Fault | None:
-        if len(text) > MAX_FILE_CHARS and self._read is _domain_faults:
+        unpaired = _unpaired_bracket(self._name, text)
+        if unpaired and not _unpaired_bracket(self._name, self._old_text):
+            return unpaired
+        if len(text) > MAX_FILE_CHARS and self._reader is _domain_faults:
             return None
-        faults = self._read(self._name, text)
+        faults = self._reader(self._name, text)
         if faults and ending_of(self._name) in _MACRO_LANGUAGES:
             lines = text.split("\n")
             faults = [
@@ -73,6 +85,8 @@ def _reader(name: str) -> Callable[[str, str], list[Fault]]:
     ending = ending_of(name)
     if ending in _XML.split():
         return _xml_faults
+    if basename(name) in _FEED_TABLES.split():
+        return _table_faults
     return {
         **dict.fromkeys(("py", "pyi", "pyw"), _python_faults),
         **dict.fromkeys(("json", "jsonc", "geojson", "jsonl", "ndjson"), _json_faults),
@@ -80,6 +94,24 @@ def _reader(name: str) -> Callable[[str, str], list[Fault]]:
         **dict.fromkeys(("csv", "tsv"), _table_faults),
         "toml": _toml_faults,
     }.get(ending, _domain_faults)
+
+
+def _unpaired_bracket(name: str, text: str) -> Fault | None:
+    brackets = _PAIRED.get(ending_of(name))
+    if not brackets:
+        return None
+    language = language_of(name, text)
+    opened: list[re.Match[str]] = []
+    skipped = rf"\\(?:verb(?P<edge>\W).*?(?P=edge)|.)|{language.comment}|{language.string}"
+    for found in re.finditer(f"{skipped}|(?P<bracket>[{re.escape(brackets)}])", text, re.MULTILINE):
+        bracket = found["bracket"]
+        if bracket and bracket in "([{":
+            opened.append(found)
+        elif bracket and opened and opened[-1][0] + bracket in ("()", "[]", "{}"):
+            opened.pop()
+        elif bracket and ending_of(name) not in ("mk", "makefile"):  # A shell's `case` has a lone one.
+            return Fault(f"a {bracket} pairs with nothing", text.count("\n", 0, found.start()) + 1)
+    return Fault(f"a {opened[-1][0]} is never closed", text.count("\n", 0, opened[-1].start()) + 1) if opened else None
 
 
 def _python_faults(name: str, text: str) -> list[Fault]:
