@@ -63,6 +63,8 @@ Cells = dict[str, str]
 class Table(NamedTuple):
     columns: list[str]
     rows: list[Cells]
+    file: str | None = None
+    line: int | None = None  # Of its header.
 
 
 def parse(files: Files, document: Document) -> None:
@@ -75,7 +77,7 @@ def parse(files: Files, document: Document) -> None:
             document.unread(", ".join(row.cells), row.line)
         header, *body = rows[start:] or [Row(1, [])]
         columns = [cell.lower() for cell in header.cells]
-        table = document.extra.setdefault(name, Table(columns, []))
+        table = document.extra.setdefault(name, Table(columns, [], document.file, header.line))
         if not body and columns:
             document.add("empty table", name, {"columns": ", ".join(sorted(columns))}, header.line)
         if long := next((row for row in body if len(row.cells) > len(columns)), None):
@@ -119,8 +121,9 @@ def reconcile(seed: Document, candidate: Document) -> None:
     rows = [record for kind in _KINDS for record in candidate[kind]]
     renamed = {name: renamed_columns(_table(seed, name).columns, t.columns) for name, t in candidate.extra.items()}
     for name, columns in renamed.items():
+        table = candidate.extra[name]
         for new, old in columns.items():
-            candidate.problem(f"column {old} of {name} is headed {new or 'by nothing'}")
+            candidate.problem(f"column {old} of {name} is headed {new or 'by nothing'}", table.line, file=table.file)
     for row in rows:
         if columns := renamed[row.data]:
             cells = {columns.get(column, column): value for column, value in row.fields.items()}
