@@ -11,10 +11,9 @@ from docrelay.core.errors import InputError, ScorerFailure, Unscorable
 from docrelay.grading.plain_text import PDF_HINT, can_read_pdf, extension
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
-CONVERTIBLE = (
-    *(".docx", ".docm", ".doc", ".odt", ".rtf", ".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".pptx", ".pptm", ".ppt", ".odp", ".csv", ".txt", ".html"),
-)
+# No reader here gives their text, so that too comes through LibreOffice.
+OTHER_OFFICE = (".doc", ".xls", ".ppt", ".odt", ".ods", ".odp", ".rtf")
+CONVERTIBLE = (*OTHER_OFFICE, ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".csv", ".txt", ".html")
 _ON_A_MAC = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 _LONGEST_SIDE = 1400  # Pixels: small print is legible, and providers do not scale it down much.
 _SECONDS = 180

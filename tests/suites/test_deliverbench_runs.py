@@ -122,7 +122,7 @@ def test_a_criterion_with_no_verdict_is_missing_until_a_later_run_gets_one(cli, 
 
 def test_a_stage_that_runs_out_of_time_ends_the_project_with_no_score(cli, flags, serve, results, tmp_path):
     command = ["sh", "-c", "echo Working; if grep -q 'This is stage'; then sleep 60; fi"]
-    (tmp_path / "models.toml").write_text(f"[slow]\ncommand = {json.dumps(command)}\ntime_limit = 2")
+    (tmp_path / "models.toml").write_text(f"[slow]\ncommand = {json.dumps(command)}\ntime_limit = 4")
     server = serve([])
     ran = cli(*flags, "--model_names", "slow", "--judge_model", "j", "--models_file", tmp_path / "models.toml")
     assert (ran.status, "T01 stopped at the time limit" in ran.err) == (1, True)

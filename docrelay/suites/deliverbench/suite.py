@@ -27,7 +27,7 @@ from docrelay.suites.step import Step
 log = logging.getLogger(__name__)
 
 _MINOR = (
-    *("step_score", "final_delivery_quality_raw", "final_hurdle"),
+    *("final_delivery_quality_raw", "final_hurdle"),
     *TARGETS.values(),
     *(f"final_dimension_{name}" for name in DIMENSIONS),
 )
@@ -45,6 +45,7 @@ class DeliverBench(Suite[Project]):
             Metric(key="final_delivery_quality", title="final quality"),
             Metric(key="process_delivery_quality", title="process quality"),
             Metric(key="pass_rate", title="pass rate"),
+            Metric(key="step_score", title="stage score"),
             *(Metric(key=key, title=key.replace("_", " "), minor=True) for key in _MINOR),
         ],
         published_tasks=3,

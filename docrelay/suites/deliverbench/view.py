@@ -123,9 +123,10 @@ class Viewer:
         return name
 
     def _read(self, name: str, offset: int) -> Answer:
-        reading = self.documents.read(name)
-        if reading.status == "invalid" and self.renders and extension(name) in pages.CONVERTIBLE:
+        if self.renders and extension(name) in pages.OTHER_OFFICE:
             reading = self._services.grader.in_worker(read_as_text, "converted.pdf", self._pdf(name))
+        else:
+            reading = self.documents.read(name)
         if reading.status == "invalid":
             raise InputError(f"{name} cannot be read as text: {reading.text}")
         end = offset + _CHARACTERS_A_CALL
