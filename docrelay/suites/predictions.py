@@ -17,7 +17,7 @@ from docrelay.results.folder import ResultsFolder
 from docrelay.results.suite_rows import About
 from docrelay.suites.options import SuiteOptions
 from docrelay.suites.protocol import Case, Suite
-from docrelay.suites.run import load
+from docrelay.suites.run import chosen, load
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def score_predictions(suite: Suite[Any], options: SuiteOptions, path: Path, outp
     """A judge's verdicts and the spending are kept in `results_folder`, or else beside `output`."""
     if output and output.resolve() in (path.resolve(), Path(options.input_path).resolve()):
         raise InputError(f"--output would overwrite {output}, which is an input")
-    cases = {case.id: case for case in load(suite, options).cases}
+    data = load(suite, options)
+    cases = {case.id: case for case in data.cases}
+    wanted = {case.id: case for case in chosen(data, options)}
     predictions = suite.read_predictions(path)
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +69,7 @@ def score_predictions(suite: Suite[Any], options: SuiteOptions, path: Path, outp
         replace_file(output, map(encode_line, rows))
     places = (place for place, _ in predictions)
     problems = [f"{place}: {row['detailed_error']}" for place, row in zip(places, rows, strict=True) if "error" in row]
-    means, notes = _means(suite, cases, scored)
+    means, notes = _means(suite, wanted, [(task_id, row) for task_id, row in scored if task_id in wanted])
     if problems:
         notes.append(f"{len(problems)} rows could not be scored, and are left out.")
     return Scored(rows, means, problems, notes, suite.about)

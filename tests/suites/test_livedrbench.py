@@ -82,6 +82,7 @@ def test_any_key_is_read_the_last_entry_counts_and_an_absent_task_is_0(serve, sc
     paid = len(server.requests)
     assert score(*predictions).rows == scored.rows
     assert len(server.requests) == paid
+    assert score(*predictions, domains=["entities"]).means["overall"]["f1"] == 1
 
 
 def test_a_malformed_answer_is_0_with_a_reason_and_costs_nothing(serve, score):

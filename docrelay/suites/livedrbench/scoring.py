@@ -123,7 +123,7 @@ def _records(question: Question, parts: Parts, matcher: Matcher) -> Marks:
 
 def _fields(record: Json, right: Collection[str], rules: RecordRules, is_in_list: bool) -> list[Claim]:
     """A claim for each field that counts. In a list, it says which record it is of."""
-    keys = [_text(record[key]) for key in rules.primary_keys if key in record]
+    keys = [f"{key} {_text(record[key])}" for key in rules.primary_keys if key in record]
     owner = f" (of {', '.join(keys)})" if is_in_list and keys else ""
     counted = {name: value for name, value in record.items() if name not in rules.ignore_keys}
     return [Claim(f"{name}{owner}: {_text(value)}", name in right) for name, value in counted.items()]
