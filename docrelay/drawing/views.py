@@ -9,7 +9,7 @@ from typing import Any
 
 from docrelay.core.files import AnyFiles
 from docrelay.drawing.marks import Mark, Marks, marks_of, overlay, placed
-from docrelay.drawing.panel import Panel
+from docrelay.drawing.panel import Box, Panel, Spot
 from docrelay.drawing.picture import CannotDraw, Context, Picture
 from docrelay.scoring import Document, Domain
 from docrelay.scoring.comparison import Comparison
@@ -109,8 +109,13 @@ def _panel(panel: Panel, marks: Marks, shown: set[Mark]) -> View:
         "height": round(panel.height),
         "body": panel.body(),
         "marks": overlay(panel, found),
+        "first_mark": round(min((_left_edge(spot) for spot, _ in found), default=0)),
         "counts": dict(Counter(mark.kind for mark in here)),
     }
+
+
+def _left_edge(spot: Spot) -> float:
+    return (spot.shape if isinstance(spot.shape, Box) else Box.around(spot.shape)).x
 
 
 def _paired(ours: list[View], theirs: list[View]) -> Iterator[list[View | None]]:

@@ -12,6 +12,7 @@ from docrelay.scoring import Record
 _PITCH = re.compile(r"([A-G])(#*|b*)[~`]?(-?\d)")
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _FIFTHS = "FCGDAEB"
+_D4 = 4 * 7 + 1  # In steps. A voice that lies mostly no higher gets the bass clef.
 _MODES = {"min": -3, "m": -3, "aeo": -3, "dor": -2, "phr": -4, "lyd": 1, "mix": -1, "loc": -5}
 _DYNAMIC = re.compile(r"(?<![a-z])[\\!](p{1,3}|f{1,3}|m[pf]|sfz?|fp)\b")
 _BAR_LINE = re.compile(r"measure$|=|[:\[]*\|")
@@ -96,7 +97,7 @@ class Staff:
         heights = sorted(tone.octave * 7 + "CDEFGAB".index(tone.step) for event in events for tone in tones_of(event))
         clef = (
             'clef.shape="F" clef.line="4"'
-            if heights and heights[len(heights) // 2] < 28
+            if heights and heights[len(heights) // 2] <= _D4
             else 'clef.shape="G" clef.line="2"'
         )
         opening = f'<scoreDef {self._signature()}><staffGrp><staffDef n="1" lines="5" {clef}/></staffGrp></scoreDef>'

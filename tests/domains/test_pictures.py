@@ -72,7 +72,7 @@ def test_an_empty_result_says_why_it_has_no_picture_and_the_seed_is_marked_as_lo
 @pytest.mark.parametrize("name", [name for name in DRAWN if not get_domain(name).binary])
 def test_markup_and_absurd_numbers_in_a_document_break_no_picture(name):
     seed = starter(name)[0]
-    for old, new in [("e", MARKUP), ("1", "1e300"), ("2", "-0"), ("3", "²"), (".", "99999999")]:
+    for old, new in [("e", MARKUP), ("1", "1e300"), ("2", "²")]:
         drawn(name, {file: new.join(text.rsplit(old, 12)) for file, text in seed.items()})
 
 

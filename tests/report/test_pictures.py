@@ -100,6 +100,14 @@ def test_the_page_of_two_files_has_pictures_damage_and_lines(page, cli, tmp_path
     expect(page.locator(".diff")).to_contain_text("</script><b>sloe")
 
 
+def test_a_wide_picture_opens_at_its_first_mark(page, cli, tmp_path):
+    wide = "".join(",".join(f"{word} number {n}" for n in range(30)) + "\n" for word in ("heading", "first", "second"))
+    open_diff(page, cli, tmp_path, {"a.csv": wide}, {"b.csv": wide.replace("second number 28", "second numeral 28")})
+    images(page, 2)
+    for frame in page.locator(".frame").all():
+        assert frame.evaluate("(frame) => frame.scrollLeft") > 1000
+
+
 def test_the_page_of_two_folders_says_why_a_file_has_no_picture(page, cli, tmp_path):
     seed = {"old/a.csv": TABLE, "old/same.csv": TABLE, "old/notes.txt": "Pick in May.\n"}
     open_diff(page, cli, tmp_path, seed, {"new/a.csv": "", "new/same.csv": TABLE, "new/notes.txt": "Pick in June.\n"})

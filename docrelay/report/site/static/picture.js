@@ -3,7 +3,9 @@
 "use strict";
 
 const MOST_ROWS_UNFOLDED = 3;
-const LEAST_ZOOM = 0.5;
+// A picture is shrunk to its column. One that is too wide for that stays legible, and scrolls.
+const WIDEST_FITTED = 1200;
+const [LEAST_ZOOM, ZOOM_OF_A_WIDE_ONE] = [0.45, 0.8];
 
 // `packed` is from docrelay/grading/pictures.py.
 function unpackPicture(packed) {
@@ -54,16 +56,18 @@ function pictureView({ sides, rows, unmarked, legend }, titles) {
 }
 
 function pictureRow(row, sides, titles, state) {
+  const firstMark = row.find((panel) => panel?.marks)?.first_mark ?? 0;
   const figure = (panel, place) => {
     if (!panel) return el("figure", !sides[place].reason && el("div.absent", sides[place].is_excerpt ? "Not there, or not drawn." : "Not there."));
     const marks = Object.entries(panel.counts).map(([kind, number]) => `${number.toLocaleString("en")} ${kind}`).join(", ");
     const image = el("img", {
       src: imageSource(`${panel.body}${state.marks ? panel.marks : ""}</svg>`),
+      load: () => image.parentNode.scrollTo((firstMark * image.width) / panel.width - image.parentNode.clientWidth / 2, 0),
       width: panel.width,
       height: panel.height,
       alt: [titles[place], panel.title, marks && `marked: ${marks}`].filter(Boolean).join(", "),
     });
-    image.style.minWidth = `${Math.round(panel.width * LEAST_ZOOM)}px`;
+    image.style.minWidth = `${Math.round(panel.width * (panel.width > WIDEST_FITTED ? ZOOM_OF_A_WIDE_ONE : LEAST_ZOOM))}px`;
     return el("figure", el("figcaption", state.large && `${titles[place]} `, panel.title, " ", el("small", marks)), el("div.frame", { tabindex: 0 }, image));
   };
   const pair = el("div.pair", row.map(figure));
