@@ -81,7 +81,8 @@ def test_keys_of_json_and_csv(serve, cli, relay, dataset, results, tmp_path):
 def test_keys_of_a_suite(cli, results, tmp_path):
     suite = ("suite", "dealbench", "--input_path", "starter")
     cli(*suite, "--results_folder", results, "--model_names", "control-oracle", "control-noop")
-    lines = surface.json_lines("a row", json.dumps(read_rows(results)[0]))
+    row = max(read_rows(results), key=lambda row: len(row["collateral_damage"]))  # Tasks end in any order.
+    lines = surface.json_lines("a row", json.dumps(row))
     report = json.loads(cli("report", results, "--format", "json").out)
     assert report.pop("suites") == {"dealbench": report["models"]}
     lines |= surface.json_lines("report", json.dumps(report))
