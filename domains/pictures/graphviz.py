@@ -9,7 +9,7 @@ from functools import lru_cache
 from lxml import etree
 
 from docrelay.drawing import Box, CannotDraw, Picture, Point
-from docrelay.scoring import Document, Record
+from docrelay.scoring import Document
 from domains.code.graphviz.dot import Graphs, Scope
 
 MAX_NODES, MAX_EDGES = 500, 1_500
