@@ -13,6 +13,7 @@ _PARTS = (
     "report_scale",
     "generation",
     "diff_speed",
+    "guard_folders",
     "guard_speed",
     "rewards",
     "media_scale",

@@ -184,6 +184,8 @@ def test_an_accident_in_prose_is_taken_back_and_the_edit_kept(rule, after):
         ("notes.md", "Oars\nSails\nRope\n", "1. Oars\n2. Sails\n3. Rope\n"),
         ("rows.tsv", "name\tage\nAda\t3\nBo\t4\nCy\t5\n", "n\tname\tage\n1\tAda\t3\n2\tBo\t4\n3\tCy\t5\n"),
         ("page.html", "<p>Fish & chips, 1 < 2</p>\n", "<p>Fish &amp; chips, 1 &lt; 2</p>\n"),
+        ("page.html", "<ul>\n<li>\n<b>One</b>\n<i>Two</i>\n</li>\n</ul>\n", "<ul>\n{% include row.html %}\n</ul>\n"),
+        ("a.ts", "let a: B;\n", 'let a: import("b").B<{}>;\n'),
         ("tsconfig.json", '{"strict": true}\n', '{\n  // Catches more.\n  "strict": true,\n}\n'),
         ("orders.csv", ORDERS, ORDERS.replace("01234", "1235").replace("=C3*2", "=C3*3")),
         ("settings.yaml", SETTINGS, SETTINGS.replace("  # More would be rude.", "").replace("80", "443")),

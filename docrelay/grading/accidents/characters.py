@@ -61,7 +61,8 @@ def no_break_spaces(edit: Edit) -> Iterator[Accident]:
         is_syntax = _is_syntax(edit, swap) or not line[: swap.column].strip()
         around = line[max(swap.column - 1, 0) : swap.column + 5]
         is_quoted = around[:3] in (f'"{swap.text}"', f"'{swap.text}'") and not swap.was
-        is_meant = is_quoted or (not is_syntax and _FRENCH_SPACE.search(around))
+        is_typeset = swap.text not in "\xa0\u202f" and not swap.was and not is_syntax
+        is_meant = is_quoted or is_typeset or (not is_syntax and _FRENCH_SPACE.search(around))
         is_habit = edit.had(swap.text) and not (swap.was == " " and swap.is_embedded)
         if not is_meant and not is_habit:
             repairs.append((swap, swap.was or " ", f"{_named(swap.text)} stands for a space"))

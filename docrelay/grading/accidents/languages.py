@@ -55,6 +55,7 @@ _BY_ENDING = {
         (Language("data", _HASH, f"{_TRIPLE}|{_QUOTED}", holds_text=False), "toml"),
         (Language("data", _HASH, _QUOTED), "yaml yml po pot"),
         (Language("data", r"^[ \t]*+[#;].*", _QUOTED), "ini cfg conf properties env editorconfig gitignore zone"),
+        (Language("code", ";.*", _QUOTED), "clj cljs el lisp scm rkt"),
         (Language("data"), "csv tsv psv"),
         (
             Language("markup", _TAG),

@@ -12,9 +12,7 @@ from docrelay.grading.accidents.edit import Accident, Edit, counted, excerpt
 from docrelay.grading.accidents.languages import MARKDOWN
 
 _COMMENT = re.compile(r"(?://|/\*|\{/\*|\{#|\{\{!|\{\{-? ?/\*|<!--|<%#|\(\*|--\s|;|%|(?i:rem)\s|#(?![a-z]+\b|[!\[]))")
-_ASIDE = re.compile(
-    r"[*_>\s-]*+(?:\[[^\[\]]*\]|\(.*\)|<[^<>=/]* [^<>=/]*>|\{[^{}:=]* [^{}:=]*\}|（.*）|【.*】)[*_.,]*$"
-)
+_ASIDE = re.compile(r"[*_>\s-]*+(?:\[[^\[\]]*\]|\(.*\)|<[^<>=/]* [^<>=/]*>|（.*）|【.*】)[*_.,]*$")
 _EMPHASIS = re.compile(r"([*_])[^*_]+\1$")
 _ELLIPSIS = re.compile(r"^\W*(?:\.\.\.|…|⋮|\. \. \.)(?![\w(\[{])|^\W*(?:\.\.\.|…)\w+ \w|(?:\.\.\.|…)\W*$")
 _STUB = re.compile(r"(?:pass|\.\.\.|return(?: nil| null| None)?|todo!\(\)|unimplemented!\(\));?\s*(?=#|//|/\*|$)")
@@ -36,9 +34,10 @@ _POINTS_BACK = re.compile(
 _GIVES_A_REASON = re.compile(
     r"\b(?:no longer|any ?more|now|moved|removed|dropped|deprecated|obsolete|replaced|instead|because|since|handled"
     r"|intentionally|deliberately|nothing|no-?op|not (?:needed|required|supported|used)|unused|disabled|empty|ignore"
-    r"|copyright|spdx|license[ds]?|noqa|pragma|eslint|pylint)\b|https?:",
+    r"|copyright|spdx|license[ds]?|noqa|pragma|eslint|pylint)\b|https?:|[=`]",
     re.IGNORECASE,
 )
+_BRACKETS_ARE_SYNTAX = ("ini", "cfg", "conf", "toml", "clj", "cljs", "el", "lisp", "scm", "rkt")
 _LONGEST_NOTE = 200
 _MOST_NOTE_LINES = 3
 _MOST_LINES_BESIDE = 3
@@ -90,7 +89,7 @@ def _lone_sentences(edit: Edit) -> Iterator[int]:
 
 def _is_note(edit: Edit, text: str) -> bool:
     if edit.language.kind == "markup":
-        text = re.sub(r"^<(\w+)>([^<>]+)</\1>$", r"\2", text)
+        text = re.sub(r"^<(\w+)>([^<>{}]+)</\1>$", r"\2", text)
     if _ELLIPSIS.search(text) and not re.search(r"[=;{}]|\w\(|\w\[", text):
         return True
     if edit.language.kind == "prose":
@@ -101,6 +100,8 @@ def _is_note(edit: Edit, text: str) -> bool:
     if _COMMENT.match(text) or _STUB.match(text):
         return not re.match(r"/\*.*\*/\s*\w", text)
     is_worded = _ASIDE.match(text) and re.fullmatch(r"\W+[\w ,.'-]+\W+", text) and (" " in text or text[0] == "(")
+    if edit.ending in _BRACKETS_ARE_SYNTAX or (edit.language.kind == "markup" and text.startswith("<")):
+        is_worded = None
     is_statement = edit.language.kind == "code" and re.search(r",$|\w,? (?:in|for|if|and|or|not|as|is) ", text)
     if is_worded and not is_statement:
         return True
@@ -155,18 +156,18 @@ def _stands_for_content(edit: Edit, part: Hunk, found: list[int], present: set[s
         content = lost
     if is_large and edit.needs_what_stood_at(part.old):
         return True
-    is_part_of_a_rewrite = beside > _MOST_LINES_BESIDE or (beside and len(wording.split()) > 7) or "`" in wording
+    is_part_of_a_rewrite = beside > _MOST_LINES_BESIDE or (beside and len(wording.split()) > 7)
     if is_part_of_a_rewrite or _GIVES_A_REASON.search(wording) or _heads_what_follows(edit, found[-1]):
         return False
     return is_large and len(content) >= min(len(removed), 2)
 
 
 def _heads_what_follows(edit: Edit, place: int) -> bool:
-    """A comment that shares a word with the statement under it is about that statement."""
+    """A comment is about the statement under it if that is new too, or shares a word with it."""
     note, following = edit.new[place], "".join(edit.new[place + 1 : place + 2])
     words, next_words = (set(re.findall(r"[a-z]{5,}", line.lower())) for line in (note, following))
     is_level = len(note) - len(note.lstrip()) == len(following) - len(following.lstrip())
-    return is_level and not words.isdisjoint(next_words)
+    return is_level and (place + 1 in edit.written or not words.isdisjoint(next_words))
 
 
 def _is_rewording(notes: list[str], removed: list[str]) -> bool:

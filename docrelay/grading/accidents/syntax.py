@@ -66,11 +66,9 @@ class Syntax:
         if len(text) > MAX_FILE_CHARS and self._reader is _domain_faults:
             return None
         faults = self._reader(self._name, text)
-        if faults and ending_of(self._name) in _MACRO_LANGUAGES:
+        if faults:
             lines = text.split("\n")
-            faults = [
-                fault for fault in faults if fault.what in _BRACES or not _is_near_a_macro(lines, fault.line or 1)
-            ]
+            faults = [fault for fault in faults if not _may_be_beyond_the_grammar(self._name, lines, fault)]
         if not faults:
             return None
         if not self._old_faults:
@@ -242,5 +240,13 @@ def _domain_faults(name: str, text: str) -> list[Fault]:
     return faults
 
 
-def _is_near_a_macro(lines: list[str], number: int) -> bool:
-    return any(_MACRO.search(line) for line in lines[max(number - 2, 0) : number + 1])
+def _may_be_beyond_the_grammar(name: str, lines: list[str], fault: Fault) -> bool:
+    """The grammars reject many of C's macros, and some of TypeScript's generic types."""
+    if fault.what in _BRACES:
+        return False
+    number = min(fault.line or 1, len(lines))
+    if ending_of(name) in _MACRO_LANGUAGES:
+        return any(_MACRO.search(line) for line in lines[max(number - 2, 0) : number + 1])
+    line = lines[number - 1]
+    is_generic = ending_of(name) in ("ts", "tsx", "mts", "cts") and re.search(r"\w<.*>|\bimport\(", line[:2_000])
+    return bool(is_generic) and line.count("(") == line.count(")") and line.count("[") == line.count("]")
