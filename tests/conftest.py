@@ -118,9 +118,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
-@pytest.fixture
-def page(browser):
-    """Any error, broken policy or request that leaves the disk fails the test."""
+@pytest.fixture(scope="module")
+def watched_page(browser):
+    """One for all the tests of a module, since a new one costs a process, and a list of its faults."""
     from playwright.sync_api import expect
 
     page, faults = browser.new_page(offline=True), []
@@ -128,6 +128,16 @@ def page(browser):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
     expect.set_options(timeout=30_000)
-    yield page
+    yield page, faults
     page.close()
+
+
+@pytest.fixture
+def page(watched_page):
+    """Any error, broken policy or request that leaves the disk fails the test."""
+    page, faults = watched_page
+    faults.clear()
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 1000, "height": 600})
+    yield page
     assert faults == []

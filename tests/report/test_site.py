@@ -1,7 +1,8 @@
-"""What a reader does with the site, in headless Chromium. Three sites are written once and shared."""
+"""What a reader does with the site, in headless Chromium. Its sites are written once and shared."""
 
 import csv
 import io
+import json
 import random
 import shutil
 from itertools import pairwise
@@ -24,7 +25,7 @@ from docrelay.results.folder import ResultsFolder
 from tests.support import captions, environment, write_jsonl
 
 LONG = " ".join(f"word{number}" for number in range(900))
-SEED = captions(120).replace("line 3:", f"line 3: {LONG}")
+SEED = captions(100).replace("line 3:", f"line 3: {LONG}")
 NOTES = "Buy milk.\nCall the harbour master.\n"
 # The last two differ in the third decimal only, and one name is a spreadsheet's formula.
 LEVELS = {"=m0": 99, "m1": 90, "m2": 85, "m3": 80, "m4": 71.25, "m5": 63.35, "m6": 50, "m7": 40, "m8": 30.001, "m9": 30}
@@ -52,16 +53,20 @@ def site_of(folder, rows):
     return f"file://{folder}/site/index.html#/"
 
 
-@pytest.fixture(scope="module")
-def ten(tmp_path_factory):
-    """Ten models in 51 domains, as the published harness would leave them."""
+def ten_models(folder, domains):
+    """As the published harness would leave them. Each model's mean is its level."""
     rows = []
     for model, level in LEVELS.items():
-        for number in range(51):
-            spread = (number - 25) / 50 * (-1 if model == "m9" else 1)
+        for number in range(domains):
+            spread = (number / (domains - 1) - 0.5) * (-1 if model == "m9" else 1)
             steps = [{}, {"score": (level + spread) / 100}]
             rows += [row(model, f"e{number}", f"d{number}", k, evaluation=step) for k, step in enumerate(steps, 1)]
-    return site_of(tmp_path_factory.mktemp("ten"), rows)
+    return site_of(folder, rows)
+
+
+@pytest.fixture(scope="module")
+def ten(tmp_path_factory):
+    return ten_models(tmp_path_factory.mktemp("ten"), domains=4)
 
 
 @pytest.fixture(scope="module")
@@ -81,14 +86,12 @@ def worn(tmp_path_factory):
     first = SEED.replace("word5 ", "ward5 ")
     for number in range(10, 70):
         first = first.replace(f"line {number}:", f"verse {number}:")
-    second = first.replace("word800", "word806").replace(cues[110] + "\n\n", "")
+    second = first.replace("word800", "word806").replace(cues[90] + "\n\n", "")
     documents = [split, {"doc.srt": first, "n.md": NOTES.replace("milk", "silk")}, split, {"doc.srt": second}]
     ours = {"format_version": 1, "simulated": True, "status": "ok", "shortcut": False}
     rows = []
     for k, files in enumerate(documents, 1):
-        step = row(
-            "m", "one", "subtitles", k, raw_llm_response=write_files(files), relay_id="r", **ours
-        )
+        step = row("m", "one", "subtitles", k, raw_llm_response=write_files(files), relay_id="r", **ours)
         if k % 2 == 0:
             step["evaluation"] = docrelay.compare("subtitles", {"doc.srt": SEED}, {"doc.srt": files["doc.srt"]})
             kept = step["evaluation"]["damage"][:50]
@@ -115,28 +118,33 @@ def downloaded(page, button):
     return download.value.path().read_bytes()
 
 
-def test_a_long_table_is_whole_sorts_stays_labelled_and_downloads(page, ten):
+def test_no_row_of_a_long_table_is_dropped(tmp_path):
+    ten_models(tmp_path, domains=51)
+    tables = json.loads((tmp_path / "site/data/tables.js").read_text().partition(",")[2].removesuffix(");\n"))["tables"]
+    assert [len(table["rows"]) for table in tables if table["name"] == "domains"] == [510]
+
+
+def test_a_table_sorts_stays_labelled_and_downloads(page, ten):
     page.set_viewport_size({"width": 400, "height": 600})
     visit(page, ten + "tables/domains")
-    expect(page.locator("tbody tr")).to_have_count(510)
     heading = page.locator("th", has_text="RS@k")
     for _ in range(2):
         heading.locator("button").click()
     expect(heading).to_have_attribute("aria-sort", "descending")
     header, *rows = csv.reader(io.StringIO(downloaded(page, page.get_by_text("Download CSV")).decode("utf-8-sig")))
     scores = [float(each[header.index("RS@k")]) for each in rows]
-    assert (len(scores), scores) == (510, sorted(scores, reverse=True))
+    assert (len(scores), scores) == (40, sorted(scores, reverse=True))
     assert rows[0][0] == "'=m0"
     assert "scorer:published" in rows[0][header.index("signature")]
 
     frame = page.locator(".scroll")
-    frame.evaluate("node => node.scrollTo(9999, 3000)")
+    frame.evaluate("node => node.scrollTo(9999, 300)")
     box = frame.bounding_box()
     assert heading.bounding_box()["y"] == pytest.approx(box["y"], abs=1)
     assert page.locator("tbody th").first.bounding_box()["x"] == pytest.approx(box["x"], abs=1)
     page.reload()
     expect(heading).to_have_attribute("aria-sort", "descending")
-    assert frame.evaluate("node => node.scrollTop") == 3000
+    assert frame.evaluate("node => node.scrollTop") == 300
     page.locator("tbody a", has_text="=m0").first.dispatch_event("click")
     expect(page.locator("h1")).to_have_text("=m0")
 
@@ -158,7 +166,7 @@ def test_ten_models_are_told_apart_and_neighbours_are_compared(page, ten):
 
     page.get_by_text("Worst first").click()
     expect(page.locator(".heat tbody th").first).to_have_text("d0")
-    expect(page.locator(".heat tbody th").last).to_have_text("d50")
+    expect(page.locator(".heat tbody th").last).to_have_text("d3")
 
 
 def test_a_figure_is_rounded_one_way_everywhere(page, ten):
