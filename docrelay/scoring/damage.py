@@ -78,7 +78,7 @@ def describe(entry: Mapping[str, Any]) -> str:
 
 
 def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) -> Iterator[str]:
-    """A whole evaluation in words. A figure below 1 is never rounded up to it.
+    """A whole evaluation in words.
 
     Entries name their file if the document has `several_files`, or if the damage itself shows that it has.
     """
@@ -89,11 +89,12 @@ def summary_lines(evaluation: Mapping[str, Any], several_files: bool = False) ->
         for entry in evaluation["damage"]:
             yield _located(entry, with_file=several_files or len(damaged_files) > 1)
     counts = ", ".join(f"{number} {kind}" for kind, number in evaluation["damage_counts"].items() if number)
-    fidelity, score = (_share(evaluation[key]) for key in ("fidelity", "score"))
+    fidelity, score = (shown_share(evaluation[key]) for key in ("fidelity", "score"))
     yield f"{evaluation['seed_records']} records: {counts or 'no damage'}. Fidelity {fidelity}, score {score}."
 
 
-def _share(value: float) -> str:
+def shown_share(value: float) -> str:
+    """A figure below 1 is never rounded up to it."""
     return rounded(min(value, 0.999) if value < 1 - 1e-12 else value, 3)
 
 

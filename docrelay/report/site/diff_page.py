@@ -20,6 +20,7 @@ from docrelay.grading.pictures import Seed, picture_of_damage
 from docrelay.grading.pool import WorkerPool
 from docrelay.report.site.line_index import LineIndex, Lines, differences, packed_files
 from docrelay.scoring.comparison import Evaluation
+from docrelay.scoring.damage import shown_share
 
 MOST_PICTURES = 50
 MOST_ENTRIES = 20_000
@@ -70,10 +71,8 @@ def _hash(text: str) -> str:
 
 
 def _figures(evaluation: Evaluation) -> list[tuple[str, str]]:
-    """Rounded down, as in the terminal, so that damage never shows as 1."""
-    shares = [
-        (name.capitalize(), f"{int(evaluation[name] * 1000 + 1e-9) / 1000:.3f}") for name in ("fidelity", "score")
-    ]
+    """Rounded as in the terminal."""
+    shares = [(name.capitalize(), shown_share(evaluation[name])) for name in ("fidelity", "score")]
     counts = [(kind.capitalize(), f"{number:,}") for kind, number in evaluation["damage_counts"].items() if number]
     return [*shares, ("Records", f"{evaluation['seed_records']:,}"), *counts]
 
