@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from docrelay.core.errors import Unscorable
 from docrelay.core.terminal import printable
+from docrelay.grading.accidents.any_file import office_form
 from docrelay.grading.accidents.finding import Finding
 from docrelay.guard.pairs import FilePair, Version
 from docrelay.guard.review import Review, review_pair
 from docrelay.guard.scope import OUT_OF_SCOPE, PROTECTED, FileScope, Scope
 
 if TYPE_CHECKING:
+    from docrelay.guard.office_scope import OfficeScope
     from docrelay.guard.scoped_records import Breach
 
 log = logging.getLogger(__name__)
@@ -82,6 +84,11 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
     for pattern in records.unmatched(reading):
         if pattern.files == pair.name:
             log.warning(printable(f"{pair.name} has no record {pattern.record!r} to protect"))
+    form = office_form(pair.read_as or pair.name)
+    if form and before and after:
+        from docrelay.guard.office_scope import OfficeScope
+
+        return _in_office_file(review, OfficeScope(form, records, before, after, reading), ignore)
     breaches = records.breaches(reading)
     if not breaches:
         return review
@@ -96,6 +103,21 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
     again = review_pair(replace(pair, after=repaired), ignore)  # An accident can have gone with its record.
     standing = {finding.rule for finding in again.findings if not finding.fixable}
     accidents = [replace(old, fixable=old.fixable or old.rule not in standing) for old in review.findings]
+    return Review(pair, [*accidents, *found], again.repaired)
+
+
+def _in_office_file(review: Review, scope: "OfficeScope", ignore: Collection[str]) -> Review:
+    """What can be put back is, whether or not other breaches stand."""
+    pair, breaches = review.pair, scope.breaches
+    scope.repair()
+    standing = {(breach.name, breach.before) for breach in scope.breaches}
+    undone = [breach for breach in breaches if (breach.name, breach.before) not in standing]
+    found = [*_findings(pair.name, undone, fixable=True), *_findings(pair.name, scope.breaches, fixable=False)]
+    if not undone or not review.repaired:
+        return replace(review, findings=[*review.findings, *found])
+    again = review_pair(replace(pair, after=replace(review.repaired, content=scope.content)), ignore)
+    rules = {finding.rule for finding in again.findings if not finding.fixable}
+    accidents = [replace(old, fixable=old.fixable or old.rule not in rules) for old in review.findings]
     return Review(pair, [*accidents, *found], again.repaired)
 
 

@@ -35,6 +35,7 @@ class Reading:
 
     names: dict[Record, RecordName]
     faults: int
+    document: Document = field(default_factory=Document)
     closed: dict[tuple[str, str], list[Record]] = field(default_factory=lambda: defaultdict(list))
     open: dict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
     rules: dict[Record, str | None] = field(default_factory=dict)
@@ -111,11 +112,19 @@ class ScopedRecords:
             old = self._seed[kind]
             same, found = pair(old, new, kind in self._domain.ordered, kind in self._domain.keyed)
             names |= {new[theirs]: self.before.names[old[ours]] for ours, theirs in [*same, *found.changed]}
+        if self._domain_name in ("docx", "pptx"):
+            from docrelay.guard.office_names import names_of_paragraphs, names_on_slides
+
+            is_deck = self._domain_name == "pptx"
+            names |= (
+                names_on_slides(document) if is_deck else names_of_paragraphs(self._seed, document, self.before.names)
+            )
         return names
 
     def _sorted(self, document: Document, content: bytes, earlier_names: dict[Record, RecordName]) -> Reading:
         lines = content.splitlines() if self.is_text else []
         reading = Reading(record_names(self._domain_name, document, lines) | earlier_names, len(document[SYNTAX]))
+        reading.document = document
         rules: dict[RecordName, str | None] = {}
         for whole, whole_name in list(reading.names.items()):
             if whole_name.kind == SYNTAX:

@@ -65,6 +65,10 @@ def placeholders(edit: Edit, *, is_broken: bool = False) -> Iterator[Accident]:
                 yield _accident(edit, part, found, is_clear)
 
 
+def points_back(text: str) -> bool:
+    return bool(_POINTS_BACK.search(text))
+
+
 def _notes(edit: Edit, is_broken: bool) -> set[int]:
     """The places of the new lines that could be notes."""
     short = {place: line.strip() for place, line in edit.written.items() if 0 < len(line.strip()) <= _LONGEST_NOTE}

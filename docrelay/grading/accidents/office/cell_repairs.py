@@ -10,9 +10,11 @@ from docrelay.grading.accidents.office.package import (
     Package,
     Unsafe,
     beside,
+    child_of,
     copy_of,
-    insert_in_order,
+    kind_of,
     local_name,
+    remove,
 )
 from docrelay.scoring.records import Record
 
@@ -24,7 +26,7 @@ def cell_in(edit: OfficeEdit, old: Record, new: Record | None, draft: Package) -
     """The edited file's element for an earlier cell. It is made if the cell is gone."""
     if new:
         return draft.element(new)
-    if edit.has_moved_cells or old.data.sheet not in edit.sheet_parts:
+    if edit.has_moved(old.data.sheet) or old.data.sheet not in edit.sheet_parts:
         raise Unsafe("the cell's place is not known")
     rows = draft.root(edit.sheet_parts[old.data.sheet]).find("{*}sheetData")
     if rows is None:
@@ -58,7 +60,7 @@ def restore_formula(edit: OfficeEdit, old: Record, new: Record | None, draft: Pa
     """The value stays, as the formula's last result. The workbook is calculated when it is next opened."""
     was = edit.before.element(old)
     stored = was.find("{*}f")
-    if edit.has_moved_cells or stored is None or was.get("cm") or "[" in old["formula"]:
+    if edit.has_moved(old.data.sheet, old["formula"]) or stored is None or was.get("cm") or _lacks_source(edit, old):
         raise Unsafe("what the formula refers to may be elsewhere now")
     if ":" in old["array"]:
         raise Unsafe("the other cells of its array may have been edited")
@@ -70,10 +72,28 @@ def restore_formula(edit: OfficeEdit, old: Record, new: Record | None, draft: Pa
     if cell.get("t") in ("s", "inlineStr"):
         cell.set("t", "str")
         cell[:] = [beside(cell, "v")]
-        cell[0].text = new["value"].removeprefix("'") if new else ""
+        cell[0].text = (new["value"] if new else old.data.result).removeprefix("'")
     cell.insert(0, formula)
-    for calculation in draft.root(draft.main).iterchildren("{*}calcPr"):
-        calculation.set("fullCalcOnLoad", "1")
+    recalculate(draft)
+
+
+def recalculate(draft: Package) -> None:
+    """Excel then works out the results, and the order of calculation, when it opens the file."""
+    if "calculation" not in draft.copies:
+        draft.copies["calculation"] = ""
+        for calculation in draft.root(draft.main).iterchildren("{*}calcPr"):
+            calculation.set("fullCalcOnLoad", "1")
+        for relationship in draft.relationships(draft.main):
+            if kind_of(relationship) == "calcchain":
+                remove(relationship)
+
+
+def _lacks_source(edit: OfficeEdit, cell: Record) -> bool:
+    """Whether the formula uses a name, a table or another workbook that is gone."""
+    words = set(re.findall(r"[\w.]+", cell["formula"].lower()))
+    return not words.isdisjoint(edit.lost_names) or any(
+        link in cell["formula"] for link in edit.lost_names if "[" in link
+    )
 
 
 def _as_stored(cell: Record) -> str:
@@ -83,19 +103,22 @@ def _as_stored(cell: Record) -> str:
 
 
 def restore_content(edit: OfficeEdit, old: Record, new: Record | None, draft: Package) -> None:
-    """A shared string comes back as an inline one."""
-    was, cell = edit.before.element(old), cell_in(edit, old, new, draft)
-    cell.attrib.pop("t", "")
+    copy_value(edit, edit.before.element(old), cell_in(edit, old, new, draft))
+
+
+def copy_value(edit: OfficeEdit, was: Element, cell: Element) -> None:
+    """The edited file has other shared strings, so a string is written in the cell."""
     if was.get("t") == "s":
-        strings = edit.before.items(edit.before.related(edit.before.main, "sharedstrings"))
+        strings, index = edit.before.items(edit.before.related(edit.before.main, "sharedstrings")), was.findtext("{*}v")
+        if not index or not index.isdecimal() or int(index) >= len(strings):
+            raise Unsafe("a string is not there")
         text = beside(cell, "is")
-        text.extend(copy_of(child) for child in strings[int(was.findtext("{*}v", ""))])
+        text.extend(copy_of(child) for child in strings[int(index)])
         cell[:] = [text]
         cell.set("t", "inlineStr")
     else:
         cell[:] = [copy_of(child) for child in was if local_name(child) in ("v", "is")]
-        if was.get("t"):
-            cell.set("t", was.get("t", ""))
+        cell.set("t", was.get("t", "n"))
 
 
 def write_text(new: Record, text: str, draft: Package) -> None:
@@ -111,8 +134,12 @@ def write_text(new: Record, text: str, draft: Package) -> None:
 def restore_style(edit: OfficeEdit, old: Record, new: Record | None, draft: Package, *, whole: bool = False) -> None:
     """Unless it is the `whole` style, a cell that has formatting of its own gets only its number format back."""
     cell = cell_in(edit, old, new, draft)
-    earlier = edit.before.element(old).get("s", "0")
     own = cell.get("s", "0") if new and new["formatting"] and not whole else ""
+    cell.set("s", adopt_style(edit, edit.before.element(old).get("s", "0"), draft, own))
+
+
+def adopt_style(edit: OfficeEdit, earlier: str, draft: Package, own: str = "") -> str:
+    """The index here of an earlier style, or of the style `own` with the earlier one's number format."""
     key = f"style {earlier} on {own}"
     if key not in draft.copies:
         before, after = (package.root(package.related(package.main, "styles")) for package in (edit.before, draft))
@@ -126,7 +153,7 @@ def restore_style(edit: OfficeEdit, old: Record, new: Record | None, draft: Pack
         style.set("numFmtId", _number_format(before, after, was.get("numFmtId", "0")))
         style.set("applyNumberFormat", "1")
         draft.copies[key] = _index_in(after, "cellXfs", style)
-    cell.set("s", draft.copies[key])
+    return draft.copies[key]
 
 
 def adopt_conditional_style(edit: OfficeEdit, index: str, draft: Package) -> str:
@@ -141,17 +168,9 @@ def _item(styles: Element, table: str, index: str) -> Element:
     return items[int(index)]
 
 
-def _table(styles: Element, name: str) -> Element:
-    table = styles.find(f"{{*}}{name}")
-    if table is None:
-        table = beside(styles, name)
-        insert_in_order(styles, table, _STYLE_TABLES)
-    return table
-
-
 def _index_in(styles: Element, name: str, item: Element) -> str:
     """It is added unless the table has its like."""
-    table = _table(styles, name)
+    table = child_of(styles, name, _STYLE_TABLES)
     items = [_spelt(other) for other in table.iterchildren(etree.Element)]
     if _spelt(item) not in items:
         table.append(copy_of(item))
@@ -168,7 +187,7 @@ def _number_format(before: Element, after: Element, key: str) -> str:
     codes = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in before.iterfind("{*}numFmts/*")}
     if key not in codes:
         return key
-    table = _table(after, "numFmts")
+    table = child_of(after, "numFmts", _STYLE_TABLES)
     keys = {entry.get("formatCode"): entry.get("numFmtId", "0") for entry in table}
     if codes[key] not in keys:
         taken = [int(entry.get("numFmtId", "0")) for entry in after.iter("{*}numFmt")]

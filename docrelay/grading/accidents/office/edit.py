@@ -1,14 +1,17 @@
 """What a rule for Office files is given, and what it gives back."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from docrelay.grading.accidents.alignment import Hunk, alike_pairs, equal_pairs, gaps
 from docrelay.grading.accidents.office.package import Package
 from docrelay.scoring.records import Document, Record
 
 STORIES = ("paragraph", "header", "footer", "footnote", "endnote", "note")
+_NAMED = ("name", "table", "part")
 
 Repair = Callable[[Package], None]
 
@@ -32,12 +35,10 @@ class Loss:
 
 @dataclass(frozen=True)
 class Passage:
-    """Paragraphs that are gone, and the unlike ones in their place. `previous` is the edited file's one above them."""
+    """Paragraphs that are gone, and the unlike ones in their place."""
 
-    kind: str
     old: list[Record]
     new: list[Record]
-    previous: Record | None
 
 
 class OfficeEdit:
@@ -57,25 +58,7 @@ class OfficeEdit:
 
     @cached_property
     def _aligned(self) -> tuple[dict[Record, Record], list[Passage]]:
-        partners: dict[Record, Record] = {}
-        passages = []
-        for kind in STORIES:
-            ours, theirs = self._by_owner(self.old[kind]), self._by_owner(self.new[kind])
-            for owner, old in ours.items():
-                new = theirs.get(owner, [])
-                pairs = _paired(old, new)
-                partners |= {old[index]: new[other] for index, other in pairs}
-                for hunk in gaps(pairs, Hunk(range(len(old)), range(len(new)))):
-                    previous = new[hunk.new.start - 1] if hunk.new.start else None
-                    passages.append(Passage(kind, [old[n] for n in hunk.old], [new[n] for n in hunk.new], previous))
-        return partners, passages
-
-    def _by_owner(self, paragraphs: Iterable[Record]) -> dict[str, list[Record]]:
-        """A slide's paragraphs are paired within their shape."""
-        groups: dict[str, list[Record]] = {}
-        for record in paragraphs:
-            groups.setdefault(record["in"] if self.form == "pptx" else "", []).append(record)
-        return groups
+        return align_paragraphs(self.form, self.old, self.new)
 
     @cached_property
     def cells(self) -> dict[str, Record]:
@@ -92,15 +75,30 @@ class OfficeEdit:
         """For each sheet that is still there, by its earlier name: its part in the edited file."""
         return {sheet.record.key: sheet.part.name for sheet in self.new.extra.get("sheets", [])}
 
+    def has_moved(self, sheet: str, formula: str = "") -> bool:
+        """Whether an address on this sheet, or on one that the formula names, means another cell than it did."""
+        return any(moved.name == sheet or moved.prefix in formula for moved in self._moved_sheets)
+
     @cached_property
-    def has_moved_cells(self) -> bool:
-        """Whether any address means another cell than it did."""
-        return any(cell.key != cell.place for cell in self.new["cell"])
+    def _moved_sheets(self) -> list[Any]:
+        """The reader's, in the earlier file."""
+        sheets = self.new.extra.get("sheets", [])
+        names = {sheet.record.key for sheet in sheets if any(cell.key != cell.place for cell in sheet.cells)}
+        return [sheet for sheet in self.old.extra.get("sheets", []) if sheet.name in names]
 
     @cached_property
     def lost_sheets(self) -> list[str]:
         """As a formula would name them, such as `'Unit costs'!`."""
         return [sheet.prefix for sheet in self.old.extra.get("sheets", []) if sheet.name not in self.sheet_parts]
+
+    @cached_property
+    def lost_names(self) -> set[str]:
+        """The defined names, tables and other workbooks (`[1]`) that formulas can no longer use, in lower case."""
+        had, has = (
+            {re.split("!|external link ", record.key)[-1].lower() for kind in _NAMED for record in side[kind]}
+            for side in (self.old, self.new)
+        )
+        return had - has
 
     def line_stays(self, sheet: str, row: int, column: int) -> bool:
         """False if the row or the column went: it had cells, and none of them is left."""
@@ -122,6 +120,29 @@ class OfficeEdit:
 
 def content_of(record: Record) -> str:
     return record["text"] or record["formula"] or record["value"]
+
+
+def align_paragraphs(form: str, before: Document, after: Document) -> tuple[dict[Record, Record], list[Passage]]:
+    """What became of each paragraph whose words stayed, and the passages between those."""
+    partners: dict[Record, Record] = {}
+    passages = []
+    for kind in STORIES:
+        ours, theirs = _by_owner(form, before[kind]), _by_owner(form, after[kind])
+        for owner in ours | theirs:
+            old, new = ours.get(owner, []), theirs.get(owner, [])
+            pairs = _paired(old, new)
+            partners |= {old[index]: new[other] for index, other in pairs}
+            for hunk in gaps(pairs, Hunk(range(len(old)), range(len(new)))):
+                passages.append(Passage([old[n] for n in hunk.old], [new[n] for n in hunk.new]))
+    return partners, passages
+
+
+def _by_owner(form: str, paragraphs: Iterable[Record]) -> dict[str, list[Record]]:
+    """A slide's paragraphs are paired within their shape."""
+    groups: dict[str, list[Record]] = {}
+    for record in paragraphs:
+        groups.setdefault(record["in"] if form == "pptx" else "", []).append(record)
+    return groups
 
 
 def _paired(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, int]]:

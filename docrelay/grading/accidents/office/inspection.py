@@ -21,7 +21,8 @@ _RULES = {
     "pptx": (parts.lost_macros, parts.lost_from_slides, *_TEXT_RULES),
     "xlsx": (
         *(parts.lost_macros, parts.lost_date_system, sheets.lost_attachments),
-        *(cells.formulas_to_values, cells.mangled_codes, cells.lost_formats, wording.garbled_text),
+        *(cells.formulas_to_values, cells.mangled_codes, cells.lost_formats),
+        *(wording.garbled_text, wording.placeholder_cells),
     ),
 }
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

@@ -52,6 +52,15 @@ def insert_in_order(parent: Element, child: Element, order: str) -> None:
     parent.insert(next((at for at, other in enumerate(parent) if local_name(other) in later), len(parent)), child)
 
 
+def child_of(parent: Element, name: str, order: str) -> Element:
+    """It is made if it is not there."""
+    child = parent.find(f"{{*}}{name}")
+    if child is None:
+        child = beside(parent, name)
+        insert_in_order(parent, child, order)
+    return child
+
+
 def kind_of(relationship: Element) -> str:
     return relationship.get("Type", "").rpartition("/")[2].lower()
 
@@ -70,21 +79,19 @@ class Package:
     """Elements can be changed in place. `saved` keeps the bytes of each part that was not."""
 
     def __init__(self, data: bytes) -> None:
-        self._zip = ZipFile(BytesIO(data))
+        self._data, self._zip = data, ZipFile(BytesIO(data))
         self._names = {unquote(name).lower(): name for name in self._zip.namelist()}
         self._written: dict[str, bytes] = {}
         self._roots: dict[str, tuple[Element, bytes]] = {}
         self._as_read: dict[str, list[Element]] = {}
         self._by_offset: dict[str, dict[int, Element]] = {}
+        self.latest_at: dict[Element, Element] = {}  # What was last put in the place of an element, or after it.
         self._items: dict[str, list[Element]] = {}
         self.copies: dict[str, str] = {}  # What the parts and styles that came from the earlier file are called here.
 
     def name_of(self, name: str) -> str:
         """As the zip spells it, or empty if there is no such part."""
         return self._names.get(unquote(name).lower(), "")
-
-    def names(self) -> list[str]:
-        return list(self._names.values())
 
     def read(self, name: str) -> bytes:
         try:
@@ -96,6 +103,7 @@ class Package:
         self._names[unquote(name).lower()] = name
         self._written[name] = content
         self._roots.pop(name, None)
+        self._by_offset.pop(name, None)
 
     def root(self, name: str) -> Element:
         if name not in self._roots:
@@ -195,7 +203,7 @@ class Package:
         new_name = self.copies[name] = new_name or self.free_name(name)
         self.write(new_name, content)
         self.set_content_type(new_name, source.content_type(name))
-        if source.relationships(name):
+        if source.relationships(name) or self.relationships(new_name):
             self.write(_relationships_name(new_name), _NO_RELATIONSHIPS)
         for relationship in source.relationships(name):
             self.copy_relationship(source, name, relationship, new_name)
@@ -241,7 +249,27 @@ class Package:
             inner.set(attribute, self.copy_relationship(source, old_owner, relationship, owner))
         return copy
 
+    def _reachable(self) -> set[str]:
+        found: set[str] = set()
+        waiting = [""]
+        for owner in waiting:
+            paths = {self.name_of(self.path(owner, relationship)) for relationship in self.relationships(owner)}
+            waiting += paths - found - {""}
+            found |= paths
+        return found
+
+    def _drop_orphans(self) -> None:
+        """The parts that a repair has cut loose."""
+        orphans = Package(self._data)._reachable() - self._reachable()
+        types = self.root(self.name_of(_TYPES))
+        types[:] = [
+            entry for entry in types if self.name_of(entry.get("PartName", "").lstrip("/")) not in orphans - {""}
+        ]
+        gone = {*orphans, *map(_relationships_name, orphans - {""})}
+        self._names = {key: name for key, name in self._names.items() if name not in gone}
+
     def saved(self) -> bytes:
+        self._drop_orphans()
         entries = {entry.filename: entry for entry in self._zip.infolist()}
         stream = BytesIO()
         with ZipFile(stream, "w") as archive:

@@ -5,10 +5,10 @@ from typing import Any
 from docrelay.grading.accidents.office.cell_repairs import adopt_conditional_style
 from docrelay.grading.accidents.office.edit import OfficeEdit
 from docrelay.grading.accidents.office.package import (
-    Element,
     Package,
     Unsafe,
     beside,
+    child_of,
     copy_of,
     insert_in_order,
     kind_of,
@@ -30,7 +30,7 @@ _COMMENT_PARTS = ("comments", "threadedcomment")
 
 def restore(edit: OfficeEdit, kind: str, sheet: Any, record: Record, lost: list[Record], draft: Package) -> None:
     """`sheet` is the reader's, in the earlier file. `lost` are the comments that come back with a comment."""
-    if edit.has_moved_cells:
+    if edit.has_moved(sheet.name, record["series"] + record["formula"]):
         raise Unsafe("what it was on, or refers to, may be elsewhere now")
     old_part, part = sheet.part.name, edit.sheet_parts[sheet.name]
     if kind in ("chart", "picture", "shape"):
@@ -47,7 +47,7 @@ def _restore_element(edit: OfficeEdit, record: Record, part: str, draft: Package
     was, root = edit.before.element(record), draft.root(part)
     extension = next(was.iterancestors("{*}ext"), None)
     if extension is not None:
-        extensions = _child(root, "extLst")
+        extensions = child_of(root, "extLst", _ORDER)
         key = f"extension {extension.get('uri')} of {part}"
         if key not in draft.copies:
             if any(other.get("uri") == extension.get("uri") for other in extensions):
@@ -63,18 +63,10 @@ def _restore_element(edit: OfficeEdit, record: Record, part: str, draft: Package
         group = beside(root, "conditionalFormatting", dict(earlier_group.items()))
         insert_in_order(root, group, _ORDER)
     else:
-        group = _child(root, local_name(earlier_group))
+        group = child_of(root, local_name(earlier_group), _ORDER)
     group.append(copy)
     if group.get("count"):
         group.set("count", str(len(group)))
-
-
-def _child(root: Element, name: str) -> Element:
-    child = root.find(f"{{*}}{name}")
-    if child is None:
-        child = beside(root, name)
-        insert_in_order(root, child, _ORDER)
-    return child
 
 
 def _restore_drawing(before: Package, old_sheet: str, record: Record, sheet: str, draft: Package) -> None:

@@ -1,18 +1,22 @@
 """The rules for text files, applied to the words of paragraphs and cells."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from docrelay.grading.accidents import characters, garbling, placeholders
-from docrelay.grading.accidents.edit import Edit
+from docrelay.grading.accidents.edit import Edit, counted, excerpt
 from docrelay.grading.accidents.office import cell_repairs
-from docrelay.grading.accidents.office.edit import Loss, OfficeEdit, Passage
+from docrelay.grading.accidents.office.edit import Loss, OfficeEdit, Passage, content_of
 from docrelay.grading.accidents.office.package import Package, Unsafe, remove
 from docrelay.grading.accidents.office.paragraphs import restore_notes
 from docrelay.grading.accidents.office.runs import leaves, reword, text_of
 from docrelay.scoring.records import Document, Record
 
 _RULES = (garbling.mojibake, garbling.replacement_characters, characters.html_escapes)
+_LONG_PASSAGE = 3
+_QUOTES = "\"'\u201c\u2018\u201e\u00ab$£€"
+_BRACKET_OR_ELLIPSIS = re.compile(r"[\[(<…]|'?\.\.\.")
 _LINE_BREAK = "\u2028"  # Stands for a break within a record, which the rules must take as one line.
 
 
@@ -61,6 +65,8 @@ def placeholder_paragraphs(edit: OfficeEdit) -> Iterator[Loss]:
             continue
         texts = Edit("text.txt", list(map(_line, passage.old)), list(map(_line, notes)))
         for accident in placeholders.placeholders(texts):
+            if not _is_note(notes[accident.lines.start]["text"], len(passage.old)):
+                continue
             is_alone = len(notes) == 1 and accident.repair == texts.old
             repair = partial(_restore_passage, edit, passage, notes[0]) if is_alone else None
             note = notes[accident.lines.start]
@@ -68,6 +74,26 @@ def placeholder_paragraphs(edit: OfficeEdit) -> Iterator[Loss]:
                 " lines stood", " paragraphs stood"
             )
             yield Loss(accident.rule, message, note.place, passage.old[0], repair, note)
+
+
+def _is_note(text: str, replaced: int) -> bool:
+    """People sum up a passage in a sentence, so a plain one counts only if it points back to a long passage."""
+    is_set_apart = not text.strip()[:1].isalnum() and text.strip()[0] not in _QUOTES
+    return is_set_apart or (replaced >= _LONG_PASSAGE and placeholders.points_back(text))
+
+
+def placeholder_cells(edit: OfficeEdit) -> Iterator[Loss]:
+    """A note in a new or changed cell, on a sheet that has lost rows."""
+    lost: dict[str, set[int]] = {}
+    for cell in edit.old["cell"]:
+        if cell.key not in edit.cells and content_of(cell):
+            lost.setdefault(edit.sheet_parts.get(cell.data.sheet, ""), set()).add(cell.data.row)
+    known = {cell["value"] for cell in edit.old["cell"]} if lost else set()
+    for cell in edit.new["cell"] if lost else ():
+        rows, text = lost.get(cell.data.part, ()), cell["value"]
+        is_set_apart = text not in known and _BRACKET_OR_ELLIPSIS.match(text)
+        if len(rows) >= _LONG_PASSAGE and is_set_apart and (placeholders.points_back(text) or not text.strip("'.… ")):
+            yield Loss("placeholder", f"{excerpt(text)} stands where {counted(len(rows), 'row')} stood", cell.place)
 
 
 def _restore_passage(edit: OfficeEdit, passage: Passage, note: Record, draft: Package) -> None:
