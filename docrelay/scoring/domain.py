@@ -74,6 +74,8 @@ class Domain:
     `typical` are the file names that suggest this domain. With none, it is chosen only when asked for.
     `spans` are the names that are read as one document when a folder holds a typical file, as the tables of a feed.
     `reconcile` may rewrite the candidate's records in the seed's terms first, so that one renaming is one fault.
+    `fold_repeats` follows it, and makes one record of a change that is repeated all through. An edit's progress is
+    measured without it, since there each repeat is work to be done.
     `is_well_formed` takes a name and a text, and says sooner than `parse` could that there is no syntax fault.
     `in_words` gives, by kind, copies of a document's records with the labels and fields that damage entries should
     show, where those that are compared would mean little to a user. No score sees them.
@@ -96,6 +98,7 @@ class Domain:
     binary: bool = False
     max_characters: int = MAX_FILE_CHARS
     reconcile: Callable[[Document, Document], None] | None = None
+    fold_repeats: Callable[[Document, Document], None] | None = None
     in_words: Callable[[Document], Mapping[str, list[Record]]] | None = None
     formula: Callable[[Document, Document], Components] | None = None
     weighs: tuple[str, ...] = ()

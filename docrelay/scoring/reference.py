@@ -102,6 +102,8 @@ class Reference:
 
     def _as_written(self, files: AnyFiles, given_names: dict[str, str]) -> Comparison:
         candidate, parse_error = self._read(files, given_names)
+        if self.domain.fold_repeats:
+            self.domain.fold_repeats(self.seed, candidate)
         kinds = dict.fromkeys([*self.domain.lists, *self.seed.lists, *candidate.lists])
         traces = {
             kind: self._trace(kind, candidate) for kind in kinds if kind != COMMENT or kind in self.domain.ordered

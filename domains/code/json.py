@@ -1,6 +1,7 @@
 """JSON and YAML documents."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
 from datetime import date
@@ -10,6 +11,7 @@ from typing import Any
 from docrelay.scoring import Components, Document, Domain, Files, divide, jaccard, mean, weighted
 from domains.readers.json_text import Documents, Number, read_json
 from domains.readers.numbers import Spellings
+from domains.readers.renames import renames
 
 _LONGEST_PATH = 400
 Renaming = tuple[str, int | None]  # In words, and its line.
@@ -44,12 +46,27 @@ def _add_files(document: Document, roots: dict[str, Any]) -> None:
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """A member that was only renamed is one fault, and not one in each value that it holds."""
+    _follow_seed(seed, candidate, candidate.extra, {name: [] for name in candidate.extra})
+
+
+def fold_repeats(seed: Document, candidate: Document) -> None:
+    """A key that was renamed in every item of an array is one fault, as a table's renamed column is."""
     renamed: dict[str, list[Renaming]] = {name: [] for name in candidate.extra}
     roots = {
-        name: _with_seed_names(seed.extra.get(name), root, "", renamed[name]) for name, root in candidate.extra.items()
+        name: _with_seed_keys([seed.extra.get(name)], [root], "", renamed[name])[0]
+        for name, root in candidate.extra.items()
     }
     if any(renamed.values()):
+        _follow_seed(seed, candidate, roots, renamed)
+
+
+def _follow_seed(
+    seed: Document, candidate: Document, roots: dict[str, Any], renamed: dict[str, list[Renaming]]
+) -> None:
+    roots = {name: _with_seed_names(seed.extra.get(name), root, "", renamed[name]) for name, root in roots.items()}
+    if any(renamed.values()):
         candidate["value"].clear()
+        candidate["new name"].clear()
         _add_files(candidate, roots)
         for _, changes in candidate.each_file(renamed):
             for change, line in changes:
@@ -85,6 +102,50 @@ def _with_seed_names(ours: Any, theirs: Any, place: str, renamed: list[Renaming]
                 change = f"{name} for {old} in {place}" if place else f"{name} for {old}"
                 renamed.append((change, getattr(theirs, "lines", {}).get(name)))
     return result
+
+
+def _with_seed_keys(ours: list[Any], theirs: list[Any], path: str, renamed: list[Renaming]) -> list[Any]:
+    """`theirs` with the seed's keys. Each side is all the values at one path, through every array on the way."""
+    if not ours or ours == theirs or not any(isinstance(value, dict | list) for value in theirs):
+        return theirs
+    results = [copy(value) if isinstance(value, dict | list) else value for value in theirs]
+    objects = [value for value in results if isinstance(value, dict)]
+    for new, old in _renamed_keys([value for value in ours if isinstance(value, dict)], objects).items():
+        holders = [value for value in objects if new in value]
+        renamed.append((f"{new} for {old} in {path}", getattr(holders[0], "lines", {}).get(new)))
+        for value in holders:
+            value[old] = value.pop(new)
+    our_slots = _slots(ours)
+    for step, slots in _slots(results).items():
+        known, parts = ([value[name] for value, name in side] for side in (our_slots.get(step, []), slots))
+        parts = _with_seed_keys(known, parts, _bounded(path + step), renamed)
+        for (value, name), part in zip(slots, parts, strict=True):
+            value[name] = part
+    return results
+
+
+def _renamed_keys(ours: list[dict[Any, Any]], theirs: list[dict[Any, Any]]) -> dict[Any, Any]:
+    """Each key that no object of the seed has, with the vanished one whose values it holds."""
+    old, new = (Counter(name for value in side for name in value) for side in (ours, theirs))
+    gone = [(name, _leaves(part)) for value in ours for name, part in value.items() if name not in new]
+    come = [(name, _leaves(part)) for value in theirs for name, part in value.items() if name not in old]
+    return {name: former for name, former in renames(gone, come).items() if new[name] > 1 and old[former] > 1}
+
+
+def _leaves(value: Any) -> frozenset[str]:
+    """Without their keys, which may have been renamed too."""
+    if not isinstance(value, dict | list):
+        return frozenset([_spell(value)])
+    return frozenset(leaf for _, part in _parts(value) for leaf in _leaves(part))
+
+
+def _slots(values: list[Any]) -> dict[str, list[tuple[Any, Any]]]:
+    """By the next step of their path: each object or array, with the key or index of a part."""
+    slots = defaultdict(list)
+    for value in values:
+        for name, _ in _parts(value):
+            slots["[]" if isinstance(value, list) else _step(name)].append((value, name))
+    return slots
 
 
 def _add(document: Document, value: Any, path: str, place: str, line: int | None) -> None:
@@ -170,6 +231,7 @@ DOMAIN = Domain(
     ordered=("value",),
     parse=parse,
     reconcile=reconcile,
+    fold_repeats=fold_repeats,
     formula=formula,
     weighs=("value",),
     scored_by="0.3 paths kept + 0.7 values, averaged level by level with array items paired by position.",

@@ -18,10 +18,19 @@ _SAMPLE_ROWS = 40
 csv.field_size_limit(MAX_FILE_CHARS)
 
 
+class Padded(NamedTuple):
+    """A cell with blanks at an end, as it is written. Only inside quotes are they surely part of its value."""
+
+    place: int
+    text: str
+    quoted: bool
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
     written: Sequence[str] = ()  # The cells before their decimal style was changed.
+    padded: Sequence[Padded] = ()
 
 
 def read_table(text: str, document: Document) -> list[Row]:
@@ -30,11 +39,14 @@ def read_table(text: str, document: Document) -> list[Row]:
     declared = _DECLARED.match(text)
     text = "\n" + text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text)
-    rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in _rows(text, separator, document)]
+    rows = [
+        Row(line, [cell.strip() for cell in cells], padded=_padded(source, separator))
+        for line, cells, source in _rows(text, separator, document)
+    ]
     rows = [row for row in rows if any(row.cells)]
     start = _header_place(rows)
-    for line, cells, _ in rows[:start]:
-        document.comment(", ".join(filter(None, cells)), line)
+    for row in rows[:start]:
+        document.comment(", ".join(filter(None, row.cells)), row.line)
     return _with_decimal_points(rows[start:], separator)
 
 
@@ -57,8 +69,8 @@ def _separator(text: str) -> str:
     return best if fit(best)[0] > len(lines) / 2 else ","
 
 
-def _rows(text: str, separator: str, document: Document) -> Iterator[tuple[int, list[str]]]:
-    """After a stray quote, the lines that it would swallow are read one by one."""
+def _rows(text: str, separator: str, document: Document) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's line, cells and text. After a stray quote, the lines that it would swallow are read one by one."""
     lines = [f"{line}\n" for line in text.split("\n")]
     done = 0
     while done < len(lines):
@@ -67,11 +79,12 @@ def _rows(text: str, separator: str, document: Document) -> Iterator[tuple[int, 
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
-                yield done + 1, cells
+                yield done + 1, cells, "".join(lines[done : start + reader.line_num])
                 done = start + reader.line_num
         except csv.Error:
             end = max(done + 1, start + reader.line_num - 1)
-            yield from ((n + 1, _lone_row(lines[n], separator, document, n + 1)) for n in range(done, end))
+            for place in range(done, end):
+                yield place + 1, _lone_row(lines[place], separator, document, place + 1), lines[place]
             done = end
 
 
@@ -82,6 +95,18 @@ def _lone_row(text: str, separator: str, document: Document, line: int) -> list[
     except csv.Error:
         document.problem("a quote is not closed at the end of its cell", line)
         return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+
+
+def _padded(source: str, separator: str) -> list[Padded]:
+    """The csv module does not say which cells were quoted."""
+    if not re.search(rf'\A | ["\n{separator}]|["{separator}] |\n"|"\n.|"\t|\t"', source):
+        return []
+    cells = re.findall(rf'(?: *+"((?:[^"]|"")*+)" *+|([^{separator}\n]*+))[{separator}\n]', source)
+    return [
+        Padded(place, quoted.replace('""', '"') or bare, bool(quoted))
+        for place, (quoted, bare) in enumerate(cells)
+        if (quoted or bare) != (quoted or bare).strip()
+    ]
 
 
 def _header_place(rows: list[Row]) -> int:
@@ -107,6 +132,6 @@ def _with_decimal_points(rows: list[Row], separator: str) -> list[Row]:
         elif lead < 0:
             styles[place] = from_point_style
     return rows[:1] + [
-        Row(row.line, [styles.get(place, str)(cell) for place, cell in enumerate(row.cells)], row.cells)
+        Row(row.line, [styles.get(place, str)(cell) for place, cell in enumerate(row.cells)], row.cells, row.padded)
         for row in rows[1:]
     ]

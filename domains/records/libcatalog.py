@@ -16,6 +16,7 @@ from docrelay.scoring import (
     divide,
     mean,
     ratio,
+    squeeze,
     weighted,
 )
 from domains.readers.renames import renames
@@ -94,9 +95,19 @@ def _positional(node: Node) -> str:
     return _LAYOUT.sub("", node.raw).rstrip()
 
 
+def _with_blanks(text: str) -> str:
+    """Blanks are data, as in an LCCN, unless they lay out the XML over lines. Quotes show those at the ends."""
+    if "\n" in text:
+        return squeeze(text)
+    return text if text == text.strip() else f'"{text}"'
+
+
 def _subfield(node: Node) -> str:
     fields = _MARC.fields(node) | node.misplaced("datafield")
-    code, text = fields.pop("@code", ""), fields.pop("(text)", "").replace("$", "{dollar}")
+    code, text = fields.pop("@code", ""), fields.pop("(text)", "")
+    if not node.children:
+        text = _with_blanks(node.raw)
+    text = text.replace("$", "{dollar}")
     return " ".join([f"${code}", text, *(f"({name} {value})" for name, value in sorted(fields.items()))])
 
 
@@ -176,7 +187,7 @@ DOMAIN = Domain(
     typical=("*.marcxml",),
     lists={
         "record": "that it is there, by its control number",
-        "field": "its record, tag, indicators and subfields; blanks count in the leader and in 006 to 008",
+        "field": "its record, tag, indicators and subfields; blanks count in these, the leader and 006 to 008",
         HEADER: "what stands around the records, or a namespace in use",
     },
     ordered=("field",),

@@ -19,7 +19,7 @@ from docrelay.scoring import (
 from domains.readers.decimals import is_ambiguous, lead_of_commas
 from domains.readers.numbers import Spellings
 from domains.readers.renames import renames
-from domains.readers.table import Row, read_table, renamed_columns
+from domains.readers.table import Padded, Row, read_table, renamed_columns
 
 Cells = tuple[str, frozenset[tuple[str, str]]]  # The column names, and the cells that hold anything.
 _FILE = "File"  # No column has this name, since theirs are in lower case.
@@ -34,25 +34,36 @@ def parse(files: Files, document: Document) -> None:
 
 def _add_table(document: Document, header: Row, rows: list[Row], file: str) -> None:
     document.extra.setdefault("header", [name.lower() for name in header.cells if name])
-    for name in filter(None, header.cells):
-        document.add("column", name, {"name": name}, header.line)
+    padded_names = {cell.place: [("name", cell)] for cell in header.padded}
+    for place, name in enumerate(header.cells):
+        if name:
+            column = document.add("column", name, {"name": name}, header.line)
+            _keep_padding(document, column, padded_names.get(place, []))
     names = _field_names(header.cells, max((len(row.cells) for row in rows), default=0))
     grouping = [name.strip() for name in str(document.metadata.get("group_key") or "").split(",") if name.strip()]
     groups = document.extra.setdefault("groups", defaultdict(set))
     columns = "\n".join(sorted(set(header.cells) - {""}))
     as_written = document.extra.setdefault("written", defaultdict(list))
-    for line, cells, written in rows:
+    for line, cells, written, padded in rows:
         fields = dict(zip(names, cells, strict=False)) | {_FILE: file}
         named = {name: _rounded(cell) for name, cell in zip(header.cells, cells, strict=False) if name and cell}
         identity = columns, frozenset(named.items())
         label = ", ".join(filter(None, cells[:2]))
         row = document.add("grouped row" if grouping else "row", "", fields, line, data=identity, label=label)
+        _keep_padding(document, row, [(names[cell.place], cell) for cell in padded if cell.place < len(cells)])
         for name, text in zip(names, written, strict=False):
             as_written[name].append((row, text))
         if any(group := tuple(named.get(name, "") for name in grouping)):
             if group not in groups:
                 document.add("group", ", ".join(group), line=line)
             groups[group].add(identity)
+
+
+def _keep_padding(document: Document, record: Record, cells: list[tuple[str, Padded]]) -> None:
+    for name, cell in cells:
+        document.extra.setdefault("padded", []).append((record, name, cell, record[name]))
+        if cell.quoted:
+            record.fields[name] = f'"{cell.text}"'
 
 
 def _field_names(header: list[str], width: int) -> list[str]:
@@ -75,6 +86,7 @@ def _rows(document: Document) -> list[Cells]:
 
 def reconcile(seed: Document, candidate: Document) -> None:
     """A renamed column is one fault, not one in every row; so is a file too many or too few."""
+    _follow_quoting(seed, candidate)
     rows = candidate["row"] + candidate["grouped row"]
     for row in rows:
         if len(seed.extra["files"]) == 1:
@@ -94,6 +106,16 @@ def _cells(document: Document) -> list[tuple[str, str]]:
 
 def _spellings(document: Document) -> Spellings:
     return Spellings(((name,), value) for name, value in _cells(document))
+
+
+def _follow_quoting(seed: Document, candidate: Document) -> None:
+    """Blanks that are kept are no damage, whether quotes were put round them or taken off."""
+    ours = {(name, cell.text, cell.quoted) for _, name, cell, _ in seed.extra.get("padded", [])}
+    for record, name, cell, trimmed in candidate.extra.get("padded", []):
+        if (name, cell.text, cell.quoted) not in ours and (name, cell.text, not cell.quoted) in ours:
+            record.fields[name] = trimmed if cell.quoted else f'"{cell.text}"'
+            if not record[name]:
+                del record.fields[name]
 
 
 def _follow_columns(seed: Document, candidate: Document, rows: list[Record]) -> None:
@@ -152,7 +174,8 @@ DOMAIN = Domain(
     typical=("*.csv", "*.tsv"),
     lists={
         "column": "its name",
-        "row": "every cell, numbers by value in their column's decimal style; a version or a code as text",
+        "row": "every cell, numbers by value in their column's decimal style; a version or a code as text; "
+        "blanks inside quotes",
         "grouped row": "a row whose place is free, because the environment names a `group_key`",
         "group": "a value of the `group_key`, where it first appears",
     },

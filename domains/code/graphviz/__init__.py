@@ -17,6 +17,7 @@ from docrelay.scoring import (
     squeeze,
 )
 from domains.code.graphviz.dot import Attributes, Edge, Graphs, Node, Scope
+from domains.code.graphviz.ordering import keep_ordering
 from domains.readers.numbers import spell_number
 
 _HTML = re.compile(r"<\s*<")
@@ -52,9 +53,8 @@ def parse(files: Files, document: Document) -> None:
             document.add("setting", name, {"value": value} | where, root.line, file=root.file)
         for scope in root.family():
             for edge in scope.edges:
-                document.add(
-                    "edge", _edge_name(edge), _fields(edge.inherited | edge.own) | where, edge.line, file=edge.file
-                )
+                fields = _fields(edge.inherited | edge.own) | where
+                document.add("edge", _edge_name(edge), fields, edge.line, data=edge, file=edge.file)
             if scope.parent and not scope.only_groups:
                 _add_subgraph(document, scope, scope.parent)
 
@@ -196,7 +196,7 @@ DOMAIN = Domain(
     typical=("*.dot", "*.gv"),
     lists={
         "node": "its id and attributes; one that is only the end of an edge is part of that edge",
-        "edge": "its ends, ports and attributes; a chain counts as its edges",
+        "edge": "its ends, ports and attributes, and its order where `ordering` is set; a chain counts as its edges",
         "subgraph": "its name, attributes, defaults, members and parent",
         "setting": "an attribute of the graph, or a default for its nodes or edges",
         "graph": "its name and kind",
@@ -204,6 +204,7 @@ DOMAIN = Domain(
     strict_spaces=True,
     drawing="domains.pictures.graphviz:draw",
     parse=parse,
+    reconcile=keep_ordering,
     formula=formula,
     weighs=("node", "edge"),
     scored_by="Node ids kept² x node attributes x edges kept x √(mean of edge attributes and subgraph membership), "

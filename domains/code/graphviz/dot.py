@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise, product
+from itertools import count, pairwise, product
 from typing import NamedTuple
 
 from docrelay.core.limits import MAX_FILE_CHARS
@@ -65,6 +65,8 @@ class Scope:
 
 
 class Edge(NamedTuple):
+    """`tail` and `head` have their ports, and `nodes` has the two without. `number` rises in the order of writing."""
+
     tail: str
     head: str
     arrow: str
@@ -72,6 +74,8 @@ class Edge(NamedTuple):
     inherited: Attributes
     line: int
     file: str | None
+    nodes: tuple[str, str]
+    number: int
 
 
 @dataclass
@@ -92,6 +96,7 @@ class Graphs:
         self.linked: set[str] = set()
         self.named: dict[str, Scope] = {}
         self.arrow = "->"
+        self.edge_numbers = count()
         self.room = MAX_FILE_CHARS // 4
 
     def read(self, text: str) -> None:
@@ -164,10 +169,9 @@ class Graphs:
             inherited = self.inherit(scope, "edge", line)
             self.spend(len(tails) * len(heads) * (4 + len(own) + len(inherited)), line)
             self.linked.update(name for name, _ in (tails + heads if tails and heads else []))
-            scope.edges += [
-                Edge("".join(a), "".join(b), arrow, own, inherited, line, self.document.file)
-                for a, b in product(tails, heads)
-            ]
+            for tail, head in product(tails, heads):
+                nodes, number, file = (tail[0], head[0]), next(self.edge_numbers), self.document.file
+                scope.edges.append(Edge("".join(tail), "".join(head), arrow, own, inherited, line, file, nodes, number))
 
     def ends(self, tokens: list[Token], scope: Scope) -> list[tuple[str, str]]:
         """The nodes, each with its port, on one side of an arrow."""

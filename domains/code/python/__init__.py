@@ -8,7 +8,8 @@ from copy import copy
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
-from docrelay.scoring import Document, Domain, Examiner, Files, squeeze
+from docrelay.scoring import Document, Domain, Examiner, Files
+from domains.code.python.docstrings import docstring_parts
 from domains.code.python.examiner import check, grade
 from domains.code.python.mending import STAND_IN, without_broken_lines
 
@@ -130,22 +131,8 @@ def _is_import(node: ast.AST) -> bool:
 
 def _docstring(node: ast.AST) -> str:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
-        return f'"""{" ".join(_docstring_parts(node.value.value))}"""'
+        return f'"""{" ".join(docstring_parts(node.value.value))}"""'
     return ""
-
-
-def _docstring_parts(text: str) -> Iterator[str]:
-    """Prose may be wrapped anywhere. A doctest, which runs from a prompt to a blank line, keeps its lines."""
-    margin = None
-    for line in text.expandtabs(4).split("\n"):
-        if line.lstrip().startswith(">>>"):
-            margin = line[: line.index(">")]
-        if not line.strip():
-            margin = None
-        elif margin is None:
-            yield squeeze(line)
-        else:
-            yield f"⏎ {line.removeprefix(margin).rstrip()}"
 
 
 def _statements(nodes: list[Any], within: tuple[str, ...], owner: str) -> Iterator[Statement]:

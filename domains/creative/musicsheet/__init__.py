@@ -18,6 +18,8 @@ from docrelay.scoring import (
     weighted,
 )
 from docrelay.scoring.pairing import blocks
+from docrelay.scoring.similarity import as_numbers
+from docrelay.scoring.tracing import aligned
 from domains.creative.musicsheet.abc import read_abc
 from domains.creative.musicsheet.humdrum import read_humdrum
 from domains.creative.musicsheet.lilypond import Reader
@@ -53,6 +55,22 @@ def reconcile(seed: Document, candidate: Document) -> None:
     adopt_names(seed, candidate, "voice", "event")
     _sort(candidate)
     keep_precedence(seed, candidate, _variables, _commands)
+    _mark_changed_beams(seed, candidate)
+
+
+def _mark_changed_beams(seed: Document, candidate: Document) -> None:
+    """Only runs whose notes are intact are looked at, so a lost or changed note causes no second entry."""
+    if not seed.extra["sheet"].runs or "sheet" not in candidate.extra:
+        return
+    runs = {tuple(note.event for note in run): run for run in candidate.extra["sheet"].runs}
+    ours, theirs = seed["event"], candidate["event"]
+    numbers = as_numbers((event.identity for event in ours), (event.identity for event in theirs))
+    partners = {ours[row]: theirs[column] for row, column in aligned(*numbers)}
+    for run in seed.extra["sheet"].runs:
+        same_run = runs.get(tuple(partners.get(note.event) for note in run), [])
+        for old, new in zip(run[1:], same_run[1:], strict=False):
+            if old.joined != new.joined:
+                new.event.fields["beam"] = "joined" if new.joined else "broken"
 
 
 def _variables(document: Document) -> list[tuple[Record, str]]:
@@ -118,7 +136,7 @@ DOMAIN = Domain(
     typical=("*.ly", "*.musicxml", "*.abc", "*.krn"),
     lists={
         "voice": "the name of a variable, part, tune or spine",
-        "event": "a note, chord or rest (pitch with octave, duration, marks), a syllable or any other sign",
+        "event": "a note, chord or rest (pitch with octave, duration, marks, beam), a syllable or any other sign",
         "setting": "the value of a header field, page setting, version or include",
     },
     ordered=("event",),

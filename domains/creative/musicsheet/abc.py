@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from docrelay.scoring import Record, numbered, squeeze
-from domains.creative.musicsheet.notes import Sheet, Tone, tone
+from domains.creative.musicsheet.notes import Sheet, ShortNote, Tone, tone
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _NOTE = r"(\^{1,2}|_{1,2}|=|)([A-Ga-g][,']{0,9}|[zx])(\d{0,4}/{0,6}\d{0,4})"
@@ -45,11 +45,14 @@ class _Tune:
         self.in_body = False
         self.accidentals: dict[str, str] = {}  # They last to the end of the bar.
         self.decorations: list[str] = []
+        self.run: list[ShortNote] = []
+        self.spaced = True  # Whether a space, which breaks a beam, has come since the last note.
         sheet.document.add("voice", name, {"name": name}, line)
 
     def field(self, letter: str, value: str, line: int) -> None:
         from music21.abcFormat import ABCMetadata
 
+        self.run = []
         if letter in "wW":
             for syllable in re.findall(r"[^\s_*|-]+-?|\S", value):
                 (self.sheet.sign if syllable in "_*|-" else self.sheet.syllable)(self.voice, syllable, line)
@@ -75,6 +78,7 @@ class _Tune:
         self.voice, (self.sharps, self.unit) = voice, self.states.get(voice, self.states[self.name])
 
     def token(self, token: re.Match[str], line: int) -> None:
+        self.spaced |= token.start() == 0 or token.string[token.start() - 1] == " "
         if token["field"]:
             self.field(token["field"][0], token["field"][2:].strip(), line)
         elif token["decoration"]:
@@ -84,7 +88,8 @@ class _Tune:
         elif token["note"] or token["chord"]:
             self.decorate(self.note(token, line))
         else:
-            self.accidentals = {} if token["bar"] else self.accidentals
+            if token["bar"]:
+                self.accidentals, self.run = {}, []
             self.decorate(self.sheet.sign(self.voice, token[0], line))
 
     def note(self, token: re.Match[str], line: int) -> Record:
@@ -100,7 +105,18 @@ class _Tune:
             self.decorations.append(token["chord"])
         if token[0].startswith("x"):
             self.decorations.append("invisible")
-        return self.sheet.note(self.voice, token[0], tones, duration, line)
+        event = self.sheet.note(self.voice, token[0], tones, duration, line)
+        if tones and duration < Fraction(1, 4):
+            self.beam(event)
+        else:
+            self.run = []
+        return event
+
+    def beam(self, event: Record) -> None:
+        if not self.run:
+            self.sheet.runs.append(self.run)
+        self.run.append(ShortNote(event, joined=not self.spaced))
+        self.spaced = False
 
     def decorate(self, event: Record) -> None:
         while self.decorations:

@@ -13,6 +13,13 @@ class Tone(NamedTuple):
     pitch_class: int
 
 
+class ShortNote(NamedTuple):
+    """One that can have a beam. It is `joined` if it shares that with the note before it."""
+
+    event: Record
+    joined: bool
+
+
 @lru_cache(maxsize=4096)
 def tone(step: str, alter: float, octave: int | None) -> Tone:
     """`alter` is in semitones. Middle C is in octave 4."""
@@ -42,6 +49,7 @@ class Sheet:
     dynamics: list[str] = field(default_factory=list)
     syllables: list[str] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)  # Key, time, title, composer and arranger.
+    runs: list[list[ShortNote]] = field(default_factory=list)  # In ABC, short notes that follow each other in a bar.
 
     def note(self, voice: str, written: str, tones: list[Tone], duration: Fraction, line: int | None) -> Record:
         """A note, a chord or, with no tones, a rest."""

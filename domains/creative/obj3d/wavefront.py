@@ -48,6 +48,7 @@ def read_geometry(text: str, document: Document) -> None:
     earlier = [len(document[kind]) for kind in POINTS.values()]
     state = dict.fromkeys(("object", "group", "material", "smoothing"), "")
     name = "default"
+    awaited: dict[tuple[str, int], int] = {}  # Points that were used before they were defined, and on which line.
     for line, keyword, values in _statements(text, document):
         value = " ".join(values)
         if keyword in POINTS:
@@ -56,6 +57,8 @@ def read_geometry(text: str, document: Document) -> None:
             _add_point(document, keyword, value, line)
         elif keyword in _SHAPES and (corners := _corners(document, value, earlier, line)):
             document.add("face", "", state, line, data=Shape(_SHAPES[keyword], corners))
+            for point in _undefined(document, corners):
+                awaited.setdefault(point, line)
             if keyword == "f":
                 parts.setdefault(name, Part()).faces.append([corner[0] or 0 for corner in corners])
                 parts[name].material, parts[name].unused_material = state["material"], ""
@@ -74,6 +77,15 @@ def read_geometry(text: str, document: Document) -> None:
             document.add("library", value, line=line)
         else:
             document.unread(" ".join([keyword, *map(plain_number, values)]), line)
+    too_early = [line for (kind, place), line in awaited.items() if place < len(document[kind])]
+    if too_early:  # One misplaced block of points is one fault, however many faces use it.
+        document.problem("a face stands above a point that it uses", too_early[0])
+
+
+def _undefined(document: Document, corners: list[Corner]) -> Iterator[tuple[str, int]]:
+    for kind, places in zip(POINTS.values(), zip(*corners, strict=True), strict=True):
+        defined = len(document[kind])
+        yield from ((kind, place) for place in places if place is not None and place >= defined)
 
 
 def _statements(text: str, document: Document) -> Iterator[tuple[int, str, list[str]]]:

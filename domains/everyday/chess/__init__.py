@@ -27,7 +27,7 @@ from domains.everyday.chess.chessboard import START, Board, check_sign, play, se
 _TOKEN = re.compile(
     r"""\[\ *(?P<tag>\w+)\s+"(?P<value>[^\n]{0,1000}?)"\ *\] | \{(?P<comment>[^}]*)\}? | (?:;|^%)(?P<remark>.*)
     | (?P<result>1-0|0-1|1/2-1/2|½-½|\*) | (?P<castling>[O0]-[O0](?:-[O0])?)[+\#]?
-    | \d+\.+ | \d{1,3}(?=\ +[KQRBNOa-h][a-h1-8x-]) | \.+ | … | e\.p\.
+    | (?P<number>\d+\.+ | \d{1,3}(?=\ +[KQRBNOa-h][a-h1-8x-])) | \.+ | … | e\.p\.
     | (?P<move>[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|--|Z0)(?:=?(?P<promotion>[QRBNqrbn]))?(?:\+\+?(?![-=/])|\#)?(?!\w)
     | (?P<glyph>\$\d+|[!?]{1,2}|\+/?-|-/?\+|\+/?=|=/?\+|[=∞⩲⩱±∓]) | (?P<bracket>[()])
     | (?P<other>^\[\w+\ [^]\n]{0,200}\]? | [^\s(){]+)""",
@@ -40,6 +40,7 @@ _GLYPHS |= {"$16": "±", "+/-": "±", "$17": "∓", "-/+": "∓", "$18": "+-", "
 _UNKNOWN = ("?", "????.??.??")  # What programs write for a tag that was left out.
 _FEN_TURN = re.compile(r"\S+ ([wb])(?: \S+ \S+ \S+ ([1-9][0-9]{0,3}))?")
 _FALSE_SIGN = "false sign"
+_FALSE_NUMBER = "false number"
 _FIELD_WORDS = {"glyph": "annotation", "%eval": "evaluation", "%clk": "clock", "%emt": "time taken"}
 _FIELD_WORDS |= {"%cal": "arrows", "%csl": "marked squares"}
 _ROSTER = {"Event": "?", "Site": "?", "White": "?", "Black": "?"}
@@ -54,6 +55,7 @@ class Line:
     count: int
     last: Record | None = None
     before_last: Board | None = None
+    slip: int = 0  # How far its written numbers have gone off.
 
 
 @dataclass
@@ -74,12 +76,19 @@ def parse(files: Files, document: Document) -> None:
     games = document.extra["games"] = [Game()]
     for _, text in document.each_file(files):
         line, place = 1, 0
+        move_number = None
         for token in _TOKEN.finditer(text):
-            if token.lastgroup:
+            if token["number"]:
+                move_number = int(token["number"].rstrip(".")[:9])
+            elif token.lastgroup:
                 line, place = line + text.count("\n", place, token.start()), token.start()
                 if (token["tag"] and games[-1].lines) or (games[-1].result and (token["tag"] or token["move"])):
                     games.append(Game())
                 _read(document, games[-1], token, line)
+                if token["move"] or token["castling"]:
+                    _check_number(document, games[-1].lines[-1], move_number)
+                if token.lastgroup not in ("comment", "remark", "glyph"):
+                    move_number = None
     for game in games:
         _finish(document, game)
 
@@ -104,7 +113,8 @@ def _read(document: Document, game: Game, token: re.Match[str], line: int) -> No
         if len(game.lines) > MAX_DEPTH:
             raise ParseError(f"line {line}: nested deeper than the limit of {MAX_DEPTH}")
         start = document.add("ply", "(", line=line, label=f"variation on {last.label}")
-        game.lines.append(Line(game.lines[-1].before_last, game.lines[-1].count - 1, start))
+        outer = game.lines[-1]
+        game.lines.append(Line(outer.before_last, outer.count - 1, start, slip=outer.slip))
     elif token["bracket"] == ")" and len(game.lines) > 1:
         game.lines.pop()
     elif token["result"]:
@@ -129,9 +139,18 @@ def _add_ply(document: Document, game: Game, text: str, written: str, line: int)
     fields = {"depth": str(depth or ""), _FALSE_SIGN: _false_signs(written, notation, board) if board else ""}
     ply = document.add("ply", notation, fields, line, data=squares, label=label)
     document.extra.setdefault("written", {})[ply] = written
-    game.lines[-1] = Line(board, current.count + 1, ply, current.board)
+    game.lines[-1] = Line(board, current.count + 1, ply, current.board, current.slip)
     if played and not depth:
         game.plies.append(ply)
+
+
+def _check_number(document: Document, current: Line, written: int | None) -> None:
+    """A move's number may be left out, but must not be untrue. Counting on from a false one is no further fault."""
+    ply, true = document["ply"][-1], (current.count + 1) // 2
+    if written is not None and written not in (true, true + current.slip):
+        ply.fields[_FALSE_NUMBER] = str(written)
+        current.slip = written - true
+    document.extra.setdefault("numbers", {})[ply] = true + current.slip if written is None else written
 
 
 def _false_signs(written: str, notation: str, after: Board) -> str:
@@ -145,12 +164,18 @@ def _false_signs(written: str, notation: str, after: Board) -> str:
 def reconcile(seed: Document, candidate: Document) -> None:
     """After a lost or changed move the board is another, but a move that is written as before has not changed."""
     ours, theirs = (list(side.extra.get("written", {}).items()) for side in (seed, candidate))
+    unpaired = {ply for ply, _ in theirs}
     for row, column in aligned(*as_numbers((text for _, text in ours), (text for _, text in theirs))):
         original, ply = ours[row][0], theirs[column][0]
+        unpaired.remove(ply)
         ply.key = original.key
-        ply.fields.pop(_FALSE_SIGN, None)
-        if original[_FALSE_SIGN]:
-            ply.fields[_FALSE_SIGN] = original[_FALSE_SIGN]
+        has_same_number = seed.extra["numbers"][original] == candidate.extra["numbers"][ply]
+        for name in (_FALSE_SIGN, _FALSE_NUMBER) if has_same_number else (_FALSE_SIGN,):
+            ply.fields.pop(name, None)
+            if original[name]:
+                ply.fields[name] = original[name]
+    for ply in unpaired:  # It has an entry already, and a moved one takes its number along.
+        ply.fields.pop(_FALSE_NUMBER, None)
 
 
 def in_words(document: Document) -> dict[str, list[Record]]:
@@ -237,7 +262,7 @@ DOMAIN = Domain(
     reads=("*.pgn",),
     typical=("*.pgn",),
     lists={
-        "ply": "the move with its glyphs, comments, evaluation and clock, in every game and variation; not its number",
+        "ply": "the move with its glyphs, comments, evaluation, clock and number, in every game and variation",
         "tag": "its value, unless that is unknown (`?`), and which game it heads",
         "result": "the token that ends a game",
     },

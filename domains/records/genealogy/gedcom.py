@@ -33,12 +33,17 @@ def read_records(text: str, document: Document) -> list[Node]:
     """The level-0 records, without the trailer."""
     records: list[Node] = []
     stack: list[tuple[int, Node]] = []
+    miswritten: list[Node] = []
     for line, content in numbered(text):
         found = _LINE.fullmatch(content)
         if not found or (int(found[1]) and not stack):
             document.unread(content, line)
             continue
         level, node = int(found[1]), Node(found[3].upper(), found[2] or "", line, [found[4] or ""])
+        if found[3].startswith("_"):  # A program's own tag, which it may spell as it likes.
+            node.tag = found[3]
+        elif found[3] != node.tag:
+            miswritten.append(node)
         while stack and stack[-1][0] >= level:
             stack.pop()
         if not stack:
@@ -51,6 +56,8 @@ def read_records(text: str, document: Document) -> list[Node]:
         if stack:
             stack[-1][1].children.append(node)
         stack.append((level, node))
+    if miswritten:  # A file that is all in lower case has one fault.
+        document.problem("a tag is not in capitals", miswritten[0].line)
     late_header = next((node for node in records[1:] if node.tag == "HEAD"), None)
     if late_header:
         document.problem("HEAD is not the first record", late_header.line)
