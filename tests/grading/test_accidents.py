@@ -270,6 +270,14 @@ def test_a_placeholder_for_rows(name, row, note):
     assert inspect(name, "".join(rows), "".join(after)) == ({"placeholder"}, "".join(wanted).encode())
 
 
+@pytest.mark.parametrize("code_page", ["latin-1", "mac-roman", "cp437"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_mojibake_that_is_all_in_new_text(code_page, mark):
+    wanted = f"{mark}One\n\nIt’s ⚠️ here.\n".encode()
+    rules, repaired = inspect("a.md", f"{mark}One\n", wanted.decode(code_page))
+    assert "mojibake" in rules and repaired == wanted
+
+
 def test_an_emptied_file_comes_back():
     assert inspect("cart.py", CART, "\n") == ({"emptied"}, CART.encode())
 

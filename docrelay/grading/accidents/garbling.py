@@ -10,8 +10,12 @@ from docrelay.grading.accidents.swaps import Swap, find_swaps, swapped_back
 
 _FOREIGN = r"[^\x00-\x7f]+"
 _CODE_PAGES = ("cp1252", "latin-1", "mac-roman", "cp437", "cp850", "cp1250", "cp1251")
-# How accented Latin letters, punctuation and emoji begin when they are read as Windows-1252 or Latin-1.
-_TELLTALE = re.compile("[ÃÂ][^\x00-\x7f]|â[€\x80†œ][^\x00-\x7f]|ð[Ÿ\x9f]")
+# How accented Latin letters, punctuation, emoji and a byte-order mark begin when they are read in a code page.
+_TELLTALES = {
+    "cp1252": re.compile("[ÃÂ][^\x00-\x7f]|â[€\x80-\x9f†œš][^\x00-\x7f]|ð[Ÿ\x9f]|ï»¿"),
+    "mac-roman": re.compile("√[©®°±§º∂†]|‚[Äúö][^\x00-\x7f]|\uf8ffü|Ôªø"),
+    "cp437": re.compile("├[⌐¿í▒ñ]|Γ[Ç£Ü¥][^\x00-\x7f]|≡ƒ|∩╗┐"),
+}
 _MOST_LAYERS = 3
 
 
@@ -42,10 +46,12 @@ def _originals(runs: set[str], edit: Edit) -> dict[str, str]:
             return originals
         if not removed.isdisjoint(originals.values()):
             return originals
-    if _TELLTALE.search(edit.old_text):
-        return {}
-    originals = {run: _ungarbled(run, "cp1252", removed) for run in runs if _TELLTALE.match(run)}
-    return {run: original for run, original in originals.items() if original}
+    for code_page, telltale in _TELLTALES.items():  # The garbled text is all new.
+        originals = {run: _ungarbled(run, code_page, removed) for run in runs}
+        originals = {run: original for run, original in originals.items() if original}
+        if any(map(telltale.match, originals)) and not telltale.search(edit.old_text):
+            return originals
+    return {}
 
 
 def _ungarbled(run: str, code_page: str, known: set[str]) -> str:

@@ -40,7 +40,7 @@ _BY_ENDING = {
         (
             Language("code", _SLASHES, f"{_TRIPLE}|{_TEMPLATE}|{_QUOTED}", holds_text=False),
             "c h cc cpp cxx hh hpp hxx cs java kt kts scala swift go rs ts mts cts dart groovy gradle proto css scss"
-            " less zig sol mm dot gv qasm yar yara",
+            " sass less zig sol mm dot gv qasm yar yara",
         ),
         (Language("code", _SLASHES, f"{_TEMPLATE}|{_QUOTED}"), "js mjs cjs jsx tsx php"),
         (

@@ -25,6 +25,7 @@ _SPEAKS_OF_THE_EDIT = re.compile(
     r"|^I(?:['’]ve| have)? (?:now |also |only )?(?:updated|made|applied|changed|edited|added|revised|kept|fixed|left"
     r"|rewritten|rewrote|replaced|removed|went ahead)\b"
     r"|\blet me know (?:if|whether|what)\b|\b(?:would you like|do you want|if you['’]d like) me to\b"
+    r"|^feel free to ask\b|^(?:should|shall) I\b.*\?$|^(?:no other \w+|nothing else) (?:was|were|has|have)\b"
     r"|\bhope th(?:is|at) helps|\bas (?:you )?requested\b|\byou (?:asked for|requested)\b|\banything else\b.*\?$"
     r"|^(?:everything else|all other \w+|the rest of the \w+) (?:is|are|was|has been|remains?|stays?)\b",
     re.IGNORECASE,
@@ -111,11 +112,12 @@ def _is_chat(edit: Edit, place: int) -> bool:
         return True
     if edit.language.kind == "prose" or edit.ending in ("csv", "tsv", "psv", "html", "htm"):
         following = next((later for later in edit.new[place + 1 :] if later.strip()), "")
-        is_title_next = following == edit.old[0] and (
+        is_title_next = following[:2] == edit.old[0][:2] and (
             following.startswith(("# ", "---", "<", "\\")) or "," in following
         )
         return line.endswith(":") and is_title_next  # It announces the document.
-    is_statement = re.match(r"[A-Z]{2,}\b|\w+:|\S+ \S+$|#", line)
+    is_key = edit.ending in ("yaml", "yml") and len(line.split()) <= 2
+    is_statement = is_key or re.match(r"[A-Z]{2,}\b|\w+:", line)
     return line.endswith((".", ":", "!", "?", "。", "：")) and not is_statement
 
 
