@@ -119,6 +119,7 @@ def add_protocol_flags(parser: argparse.ArgumentParser, *, conversation: bool = 
         about = "continuous keeps one conversation across a relay's steps"
         add("--conversation", choices=("fresh", "continuous"), help=about)
     add("--repair", type=int, metavar="N", help="more tries after missing files or a parse error")
+    add("--repair_accidents", help="with --repair, also after what `docrelay check` finds in a step")
 
 
 def add_editing_flags(parser: argparse.ArgumentParser, kind: type[RunOptions]) -> Callable[..., None]:

@@ -18,6 +18,7 @@ class RelayOptions(RunOptions):
     keep_going: bool = False
     conversation: Literal["fresh", "continuous"] = "fresh"
     repair: Count = 0
+    repair_accidents: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
 
+from docrelay.core.errors import InputError
 from docrelay.core.files import AnyFiles
 from docrelay.dataset.environment import EditPair, Environment, State
 from docrelay.dataset.loading import Dataset, load_dataset
@@ -70,6 +71,8 @@ class Plan:
 
 
 def make_plan(options: RelayOptions) -> Plan:
+    if options.repair_accidents and not options.repair:
+        raise InputError("--repair_accidents needs --repair N, the number of further tries")
     dataset = load_dataset(options.input_path, options.dataset_revision)
     environments = select(
         dataset,
@@ -101,6 +104,7 @@ def _rules(options: RelayOptions) -> Rules:
         keep_going=options.keep_going,
         conversation=options.conversation,
         repair=options.repair,
+        repair_accidents=options.repair_accidents,
     )
 
 

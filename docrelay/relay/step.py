@@ -73,7 +73,7 @@ class Stepper:
         tries = [journaled_edit(editor, task, journal, "try 1")]
         while len(tries) <= self.rules.repair:
             last = tries[-1].result
-            feedback = self._feedback(relay, step, last)
+            feedback = self._feedback(relay, step, files, last)
             if not feedback:
                 break
             task = replace(task, history=(*task.history, *last.messages), retry=Retry(feedback, last.files))
@@ -83,7 +83,7 @@ class Stepper:
                 break
         return tries
 
-    def _feedback(self, relay: Relay, step: Step, result: EditResult) -> str | None:
+    def _feedback(self, relay: Relay, step: Step, before: AnyFiles, result: EditResult) -> str | None:
         """What a colleague could see without the seed. An edited state need not parse, so only names count there."""
         files = relay.environment.compared(relay.environment.document_in(result.files, step.target))
         problems = [f"The answer was {result.failure}."] if result.failure else []
@@ -93,8 +93,19 @@ class Stepper:
             with suppress(ScorerFailure):
                 found = self.grader.compare(relay.environment, files)
                 problems += [found["detailed_error"]] if "error" in found else found.get("problems", [])
+        if self.rules.repair_accidents:
+            problems += self._accidents(step, before, files)
         values = {"PROBLEMS": "\n".join(problems), "FILE_NAMES": ", ".join(step.target.names)}
         return fill(load_template("repair"), values) if problems else None
+
+    def _accidents(self, step: Step, before: AnyFiles, after: AnyFiles) -> list[str]:
+        from docrelay.grading.accidents.steps import step_accidents
+
+        try:
+            found = self.grader.in_worker(step_accidents, before, after, not step.forward)
+        except ScorerFailure:
+            return []
+        return ["These changes look unintended. Keep any that the task asked for.", *found] if found else []
 
     def _edited(self, relay: Relay, step: Step, before: AnyFiles, tries: list[TimedEdit], simulated: bool) -> Json:
         environment, results = relay.environment, [result for result, _ in tries]

@@ -150,6 +150,8 @@ class Run:
             departures.append("continuous")
         if rules.repair:
             departures.append(f"repair {rules.repair}")
+        if rules.repair_accidents:
+            departures.append("told of accidents")
         return ", ".join(departures) or "standard"
 
     @cached_property

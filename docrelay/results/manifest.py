@@ -28,6 +28,7 @@ class Rules(BaseModel):
     keep_going: bool = False
     conversation: Literal["fresh", "continuous"] = "fresh"
     repair: int = 0
+    repair_accidents: bool = False
 
 
 class Manifest(BaseModel):
@@ -66,6 +67,8 @@ class Manifest(BaseModel):
 
     def save(self, folder: ResultsFolder) -> None:
         content = self.model_dump(mode="json", exclude=None if self.suite else {"suite"})
+        if not self.rules.repair_accidents:  # A run without it has the manifest that earlier releases wrote.
+            del content["rules"]["repair_accidents"]
         replace_file(folder.manifest, (json.dumps(content, indent=1) + "\n").encode())
 
     @property
