@@ -4,7 +4,6 @@ import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from docrelay.core.errors import Outage
@@ -13,6 +12,7 @@ from docrelay.core.saved import looks_binary
 from docrelay.core.templates import fill, load_template
 from docrelay.engine.options import ServiceOptions
 from docrelay.engine.services import Services
+from docrelay.grading.accidents.alignment import Hunk, equal_pairs, gaps
 from docrelay.grading.accidents.finding import Finding
 from docrelay.grading.diff.one_file import compare_file
 from docrelay.grading.judge import ChatJudge
@@ -104,12 +104,11 @@ def _changes(review: Review) -> Iterator[_Change]:
 
 def _hunks(name: str, before: bytes, after: bytes) -> Iterator[_Change]:
     old, new = ([line.decode(errors="replace") for line in content.splitlines()] for content in (before, after))
-    for tag, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
-        if tag == "equal":
-            continue
+    for removed, added in gaps(equal_pairs(old, new), Hunk(range(len(old)), range(len(new)))):
+        start, end = added.start, added.stop
         lines = [
             *(f" {line}" for line in new[max(0, start - _CONTEXT_LINES) : start]),
-            *(f"-{line}" for line in old[old_start:old_end]),
+            *(f"-{line}" for line in old[removed.start : removed.stop]),
             *(f"+{line}" for line in new[start:end]),
             *(f" {line}" for line in new[end : end + _CONTEXT_LINES]),
         ]

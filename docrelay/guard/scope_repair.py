@@ -9,12 +9,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from docrelay.core.errors import Unscorable
+from docrelay.grading.accidents.alignment import Hunk, equal_pairs, gaps
 from docrelay.guard.scoped_records import Reading, ScopedRecords
 
-_MOST_PARSES, _FEWEST_PARSES, _BYTES_TO_PARSE = 1_500, 20, 10_000_000
+_MOST_PARSES, _FEWEST_PARSES, _BYTES_TO_PARSE = 1_500, 5, 3_000_000
 _TOKEN = re.compile(rb'\s*(?:"(?:[^"\\\n]|\\.)*"?|[\w.\x80-\xff]+|\S|\Z)')
 
 
@@ -30,15 +29,20 @@ class _Line(NamedTuple):
 
 def without_breaches(records: ScopedRecords, before: bytes, after: bytes, reading: Reading) -> bytes | None:
     """None if no safe repair was found."""
-    if reading.wanted() == records.before.wanted():
-        return before
     search = _Search(records, after, reading)
     old, new = _owned_lines(before, records.before), _owned_lines(after, reading)
     search.offer(b"".join(_by_owner(old, new)))
+    if reading.wanted() == records.before.wanted():  # Nothing was wanted, unless a new layout of open lines.
+        has_new_layout = not search.breaches and _filled_lines(search.best) != _filled_lines(before)
+        return search.best if has_new_layout else before
     for finest in (False, True):
         while search.breaches and search.undo_some(_pieces(before, search.best, by_token=finest)):
             pass
     return None if search.breaches else search.best
+
+
+def _filled_lines(content: bytes) -> list[bytes]:
+    return [line for line in content.splitlines() if line.strip()]
 
 
 class _Search:
@@ -156,8 +160,9 @@ def _pieces(before: bytes, after: bytes, *, by_token: bool) -> list[_Piece]:
 
 def _stretches(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[bool, slice, slice]]:
     """The equal and the unequal stretches, in turn."""
-    numbers: dict[Hashable, int] = {}
-    ours, theirs = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
-    for is_same, group in groupby(Indel.opcodes(ours, theirs), key=lambda step: step.tag == "equal"):
-        steps = list(group)
-        yield is_same, slice(steps[0].src_start, steps[-1].src_end), slice(steps[0].dest_start, steps[-1].dest_end)
+    old_start = new_start = 0
+    for ours, theirs in gaps(equal_pairs(old, new), Hunk(range(len(old)), range(len(new)))):
+        yield True, slice(old_start, ours.start), slice(new_start, theirs.start)
+        yield False, slice(ours.start, ours.stop), slice(theirs.start, theirs.stop)
+        old_start, new_start = ours.stop, theirs.stop
+    yield True, slice(old_start, None), slice(new_start, None)

@@ -1,5 +1,6 @@
 """Adds to a file's review the changes that are outside the scope."""
 
+import codecs
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -73,6 +74,7 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
     try:
         if not isinstance(before, bytes) or not isinstance(after, bytes):
             raise Unscorable("it is a link, or too large")
+        before, after, codec = _in_utf8(before, after)
         records = ScopedRecords(pair.read_as or pair.name, before, scope)
         reading = records.read(after)
     except Unscorable as error:
@@ -81,9 +83,12 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
             return review
         unknown = Finding(pair.name, rule, f"the file changed, and its records cannot be read: {error}")
         return replace(review, findings=[*review.findings, unknown])
-    for pattern in records.unmatched(reading):
-        if pattern.files == pair.name:
-            log.warning(printable(f"{pair.name} has no record {pattern.record!r} to protect"))
+    unmatched = records.unmatched(reading)
+    for pattern in unmatched:
+        log.warning(printable(f"{pair.name} has no record {pattern.record!r}"))
+    if scope.allowed and set(scope.allowed) <= set(unmatched):  # A misspelt name must not cost the whole edit.
+        found = _findings(pair.name, records.breaches(reading), fixable=False)
+        return replace(review, findings=[*review.findings, *found])
     form = office_form(pair.read_as or pair.name)
     if form and before and after:
         from docrelay.guard.office_scope import OfficeScope
@@ -96,6 +101,8 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
     is_fixable = pair.after is None or reading.wanted() == records.before.wanted()
     if records.is_text and pair.before and review.repaired:
         content = without_breaches(records, before, after, reading)
+        if content and codec:
+            content = content.decode().encode(codec)
         repaired, is_fixable = Version(content or b"", review.repaired.executable), content is not None
     found = _findings(pair.name, breaches, is_fixable)
     if not is_fixable:
@@ -104,6 +111,17 @@ def _by_record(review: Review, scope: FileScope, ignore: Collection[str]) -> Rev
     standing = {finding.rule for finding in again.findings if not finding.fixable}
     accidents = [replace(old, fixable=old.fixable or old.rule not in standing) for old in review.findings]
     return Review(pair, [*accidents, *found], again.repaired)
+
+
+def _in_utf8(before: bytes, after: bytes) -> tuple[bytes, bytes, str | None]:
+    """Two versions in UTF-16 are turned to UTF-8, and given with the codec that turns them back."""
+    for mark, codec in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
+        if before.startswith(mark) and after.startswith(mark):
+            try:
+                return before.decode(codec).encode(), after.decode(codec).encode(), codec
+            except UnicodeError:
+                raise Unscorable("it is not valid UTF-16") from None
+    return before, after, None
 
 
 def _in_office_file(review: Review, scope: "OfficeScope", ignore: Collection[str]) -> Review:

@@ -84,9 +84,10 @@ class ScopedRecords:
         return found
 
     def unmatched(self, after: Reading) -> list[Pattern]:
-        """The patterns that protect nothing, since neither version has such a record."""
+        """The patterns that name this one file, and a record that neither version of it has."""
         names = {*self.before.names.values(), *after.names.values()}
-        return [pattern for pattern in self._scope.protected if not any(map(pattern.has_record, names))]
+        patterns = [pattern for pattern in (*self._scope.allowed, *self._scope.protected) if "*" not in pattern.files]
+        return [pattern for pattern in patterns if not any(map(pattern.has_record, names))]
 
     def _trace(self, kind: str, old: Sequence[Record], new: Sequence[Record]) -> Trace:
         return trace(old, new, kind in self._domain.ordered and kind != COMMENT, kind in self._domain.keyed)

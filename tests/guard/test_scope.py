@@ -106,6 +106,7 @@ def test_patterns_of_records(pattern, yes, no):
             ("# Before tax.\n", "\n"),
             ('\n\ndef receipt(cart):\n    return f"Pay {cart.total()}"\n', ""),
         ),
+        ("a.py", PYTHON, "+total", ("sum(prices)", "sum( prices )"), ("0.2", "0.25")),
         ("a.py", PYTHON, "-tax", ("import math", "import  math, os"), ("math.ceil", "math.floor")),
         (
             "a.js",
@@ -162,6 +163,20 @@ def test_random_edits_of_functions_leave_exactly_those_of_the_allowed_one():
         new, chosen = list(map(edited, old)), chance.randrange(4)
         review = reviewed("a.js", script(old), script(new), allow=[f"f{chosen}"])
         assert review.repaired.content.decode() == script([*old[:chosen], new[chosen], *old[chosen + 1 :]])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_a_repair_keeps_the_encoding(encoding):
+    before = JSON.replace("shop", "café")
+    wanted = before.replace("80", "81")
+    texts = (text.encode(encoding) for text in (before, wanted.replace("é", "è")))
+    assert reviewed("a.json", *texts, allow=["server"]).repaired.content == wanted.encode(encoding)
+
+
+def test_a_misspelt_record_does_not_undo_the_edit(caplog):
+    review = reviewed("a.json", JSON, JSON.replace("80", "81"), allow=["sever.port"])
+    assert [finding.fixable for finding in review.findings] == [False] and review.repaired == review.pair.after
+    assert "no record 'sever.port'" in caplog.text
 
 
 def test_a_file_that_no_longer_parses_is_not_passed():

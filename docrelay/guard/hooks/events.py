@@ -130,6 +130,7 @@ def _instructions(snapshot: Snapshot, findings: list["Finding"], command: str) -
     ]
     if any(finding.fixable for finding in findings):
         lines.append(f"`{command} --diff` shows a repair from the files as they were; with `--fix` it is written.")
+        lines.append("Add `--ignore RULE` to keep what the user asked for.")
     return "\n".join(lines)
 
 
