@@ -10,6 +10,7 @@ from docrelay.cli import main
 from docrelay.models.presets import PRESETS
 from docrelay.models.rate_limiter import RateLimiters
 from tests.support import ROOT, FakeServer, Finished, ScriptedServer, environment, write_jsonl
+from tests.warm_workers import WarmWorkers
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -27,6 +28,17 @@ def no_real_service(monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setattr("model_openai._limiters", RateLimiters())
     monkeypatch.setattr("tiktoken.load.read_file", no_download)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_workers():
+    """Commands in this process share their workers. Those that are spawned start and stop their own."""
+    workers = WarmWorkers()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docrelay.grading.pool._start", workers.start)
+        patch.setattr("docrelay.grading.pool.WorkerPool.close", lambda pool: workers.take_back(pool))
+        yield
+    workers.close()
 
 
 @pytest.fixture
