@@ -20,10 +20,10 @@ _CALLS = 20
 
 def measure() -> Iterator[Figure]:
     """Each event has four characters and an HTTP chunk of its own. Most of the time goes to reading the chunks."""
-    for api, model in _MODELS.items():
-        yield f"A streamed call over {api}, 12,000 characters: CPU", 1000 * _cpu_seconds(api, model, 12_000), 60, "ms"
-    for api, model in _MODELS.items():
-        yield f"A streamed call over {api}, 20,000 characters: CPU", 1000 * _cpu_seconds(api, model, 20_000), 0, "ms"
+    for characters in (12_000, 20_000):
+        for api, model in _MODELS.items():
+            milliseconds = 1000 * _cpu_seconds(api, model, characters)
+            yield f"A streamed call over {api}, {characters:,} characters: CPU", milliseconds, 60, "ms"
 
 
 def _cpu_seconds(api: Api, model: str, characters: int) -> float:
