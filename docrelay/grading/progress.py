@@ -13,6 +13,7 @@ from math import floor
 from typing import NamedTuple
 
 from docrelay.core.files import AnyFiles
+from docrelay.grading.progress_numbering import in_target_numbering
 from docrelay.grading.progress_places import Places
 from docrelay.grading.progress_records import Content, LineReader, Reader, Reading, Tally, size
 from docrelay.scoring import Metadata, divide
@@ -109,10 +110,13 @@ class Edit:
         if given is not None and given != self._source_files:
             start = _Input(self, self._reader.read(given))
         as_written = _Attempt(self, start, reading).result()
-        if not start.damaged:
+        if start.damaged:
+            excused = _without_inherited_damage(reading, self, start)
+        else:
+            excused = in_target_numbering(reading, self.source, self.target)
+        if excused is reading:
             return as_written
-        excused = _Attempt(self, start, _without_inherited_damage(reading, self, start)).result()
-        return replace(excused, fidelity=as_written.fidelity)
+        return replace(_Attempt(self, start, excused).result(), fidelity=as_written.fidelity)
 
 
 class _Input:

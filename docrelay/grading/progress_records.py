@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from posixpath import basename, splitext
@@ -43,6 +43,12 @@ class Content(NamedTuple):
         """Without its numbers and the `unsure` words."""
         words = (word for word in _WORD.findall(self.text) if word not in unsure)
         return self._replace(text=" ".join(_NUMBER.sub("", " ".join(words)).split()))
+
+    def text_words(self) -> list[str]:
+        return _WORD.findall(self.text)
+
+    def reworded(self, words: Mapping[str, str]) -> "Content":
+        return self._replace(text=_WORD.sub(lambda word: words.get(word[0], word[0]), self.text))
 
 
 Tally = Counter[Content]

@@ -164,6 +164,22 @@ def test_wrong_numbers_are_no_progress_from_an_undamaged_input():
     assert measure("running total", reply).progress < 0.1
 
 
+def test_ids_given_in_turn_after_a_lost_record_are_right_if_they_are_consistent():
+    rows = [(f"P{n}", TOWNS[n % 3]) for n in range(12)]
+
+    def numbered(rows, ids=None):
+        ids = ids or {town: f"T{n}" for n, town in enumerate(dict.fromkeys(town for _, town in rows))}
+        return {"a.csv": table([(parcel, ids[town]) for parcel, town in rows], ("id", "town"))}
+
+    def progress(reply):
+        return measure_progress({"a.csv": table(rows, ("id", "town"))}, numbered(rows), reply, "spreadsheet").progress
+
+    assert progress(numbered(rows[1:])) == 11 / 12
+    assert progress(numbered(rows[1:], dict.fromkeys(TOWNS, "T1"))) < 0.4
+    assert progress(numbered(rows[1:], dict(zip(TOWNS, ["T7", "T8", "T9"], strict=True)))) == 0
+    assert progress(numbered(rows, dict(zip(TOWNS, ["T1", "T2", "T0"], strict=True)))) == 0
+
+
 def test_an_order_that_the_edit_does_not_ask_for_is_free():
     rows = renamed(ROWS)
     found = measure_progress(plain_ledger(ROWS), plain_ledger(rows), plain_ledger(rows[::-1]), "accounting")

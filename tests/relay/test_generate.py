@@ -135,7 +135,7 @@ def test_another_process_and_hash_seed_give_the_same_bytes(tmp_path):
 def test_the_bytes_are_those_of_this_version(tmp_path):
     """After a deliberate change, put the new digest here, and raise VERSION if the old one was released."""
     data = docrelay.generate(2 * len(DOMAINS), 1, tmp_path / "tasks.jsonl", tokens=1000).read_bytes()
-    assert (VERSION, hashlib.sha256(data).hexdigest()[:16]) == (1, "b323dff5dec04efe")
+    assert (VERSION, hashlib.sha256(data).hexdigest()[:16]) == (1, "91f955871d3b02c8")
 
 
 def test_a_task_depends_on_the_seed_but_not_on_the_count_or_the_other_domains(tmp_path):

@@ -141,7 +141,10 @@ class Generator(ABC, Generic[R]):
         return replace(edit, wildcard=pattern)
 
     def rename(self, name: str, old: str, new: str, what: str, where: str) -> Edit:
-        """Replace `old` all through the text, so it must stand only `where` the instruction says, and `new` nowhere."""
+        """Replace `old` all through the text, so it must stand only `where` the instruction says, and `new` nowhere.
+
+        Choose a frequent one. If it stands in two records, an editor that loses one has made only half of the edit.
+        """
         files = {self.file: self.write(self.records).replace(old, new)}
         forward, backward = (
             self.draw.text(wording.RENAME, old=before, new=after, what=what, where=where, file=self.file)

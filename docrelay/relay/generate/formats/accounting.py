@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
+from statistics import mode
 
 from docrelay.relay.generate.generator import Edit, Generator
 from docrelay.relay.generate.paperwork import paperwork
@@ -93,7 +94,7 @@ class Journal(Generator[Transaction]):
             lambda entry: -abs(entry.postings[-1][1]),
             "by the amount of their last posting, largest first and ignoring its sign",
         )
-        old = self.records[0].postings[-1][0]
+        old = mode(entry.postings[-1][0] for entry in self.records)
         new = self.unused(old.partition(":")[0] + ":{town_start}[gate|bank|side] [Main|Trading|Business]")
         yield self.rename("account", old, new, "the account", "in every posting to it")
         yield self._in_other_currency()
@@ -119,9 +120,9 @@ class Journal(Generator[Transaction]):
             "other_currency",
             ["numerical_reasoning"],
             [replace(entry, currency=self.other_currency) for entry in converted],
-            "[Restate|Convert] every posting of {file} in {new}, at 1 {old} = {rate} {new}. Write amounts with two "
+            "[Restate|Express] every posting of {file} in {new}, at 1 {old} = {rate} {new}. Write amounts with two "
             "decimals and {new} after them, with no price annotation.",
-            "[Restate|Convert] every posting of {file} in {old}: divide each amount by {rate}. Write amounts with two "
+            "[Restate|Express] every posting of {file} in {old}: divide each amount by {rate}. Write amounts with two "
             "decimals and {old} after them, with no price annotation.",
             old=self.currency,
             new=self.other_currency,

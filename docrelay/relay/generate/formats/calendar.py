@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from statistics import mode
 
 from docrelay.relay.generate.generator import Edit, Generator
 from docrelay.relay.generate.paperwork import paperwork
@@ -118,9 +119,8 @@ class Bookings(Generator[Event]):
             days=delay.days,
         )
         room = self.unused("{town} [Gallery|Suite|Annexe]")
-        yield self.rename(
-            "room", self.records[0].location, room, "the room", "in the LOCATION of each event held there"
-        )
+        busiest = mode(event.location for event in self.records)
+        yield self.rename("room", busiest, room, "the room", "in the LOCATION of each event held there")
         yield self.edit(
             "category_in_summary",
             ["string_manipulation"],

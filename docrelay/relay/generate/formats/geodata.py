@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Any
 
 from docrelay.relay.generate.generator import Edit, Generator
@@ -78,9 +79,8 @@ class TreeSurvey(Generator[Tree]):
         yield self.split("ward", lambda tree: tree.properties["ward"], "ward")
         yield self.sort("latitude", lambda tree: -tree.position[1], "by latitude, from north to south")
         ward = self.unused("{town} [Central|Riverside|Common]")
-        yield self.rename(
-            "ward", self.records[0].properties["ward"], ward, "the ward", "in each tree that stands in it"
-        )
+        largest = mode(tree.properties["ward"] for tree in self.records)
+        yield self.rename("ward", largest, ward, "the ward", "in each tree that stands in it")
         yield self.edit(
             "heights_in_cm",
             ["numerical_reasoning"],

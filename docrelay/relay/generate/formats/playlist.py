@@ -61,7 +61,7 @@ class Playlist(Generator[Track]):
 
     def invent(self) -> Track:
         draw = self.draw
-        has_guest = len(self.records) == 1 or draw.chance(0.3)
+        has_guest = len(self.records) in (1, 2, 5, 7) or draw.chance(0.3)  # Even a short list needs several.
         return Track(
             number=len(self.records) + 1,
             folder=draw.favour_first(self.folders),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 from textwrap import fill
 
 from docrelay.relay.generate.generator import Edit, Generator
@@ -105,7 +106,8 @@ class Subtitles(Generator[Cue]):
             "[Retime|Conform] {file} from 24 to 25 frames a second: multiply every start and end by 24/25, to the "
             "nearest millisecond.",
         )
-        old, new = self.records[0].speaker or self.speakers[0], self.unused("{first}").upper()
+        old = mode([cue.speaker for cue in self.records if cue.speaker] or self.speakers)
+        new = self.unused("{first}").upper()
         yield self.rename("speaker", f"{old}:", f"{new}:", "the speaker label", "at the start of each of their cues")
         yield self._in_two_reels()
         yield self.to_csv(
