@@ -62,6 +62,23 @@ def inspect_text(name: str, before: bytes, after: bytes, ignore: Collection[str]
 
     The repair is whole or none: one finding with no sure repair leaves the file as it is.
     """
+    inspection = _inspect(name, before, after, ignore)
+    # An encoding is told from the text, so a repair can change how the file reads. It is then not sure.
+    has_odd_encoding = b"\0" in after or before.decode(errors="ignore").encode() != before
+    if (
+        inspection.repaired != after
+        and has_odd_encoding
+        and _inspect(name, before, inspection.repaired, ignore).findings
+    ):
+        return _unrepaired(inspection.findings, after)
+    return inspection
+
+
+def _unrepaired(findings: list[Finding], after: bytes) -> Inspection:
+    return Inspection([replace(finding, fixable=False) for finding in findings], after)
+
+
+def _inspect(name: str, before: bytes, after: bytes, ignore: Collection[str]) -> Inspection:
     old, new = decode_both(before, after)
     if not old.text.strip():
         return Inspection([], after)
@@ -78,7 +95,7 @@ def inspect_text(name: str, before: bytes, after: bytes, ignore: Collection[str]
     findings = _shortened(draft.findings)
     if findings and all(finding.fixable for finding in findings):
         return Inspection(findings, repaired)
-    return Inspection([replace(finding, fixable=False) for finding in findings], after)
+    return _unrepaired(findings, after)
 
 
 class _Draft:
