@@ -154,6 +154,20 @@ def test_a_rewritten_paragraph_is_not_taken_for_a_protected_one_that_it_resemble
     assert damage("a.docx", edited("docx", FILES["docx"], changes[0]), repaired) == []
 
 
+def test_a_change_to_every_paragraph_of_a_long_document():
+    def lengthen(document):
+        for number in range(250):
+            document.add_paragraph(f"Berth {number} is let to ").add_run("a member").bold = True
+
+    def replace_everywhere(document):
+        for each in document.paragraphs[9:]:
+            each.text = each.text.replace("let", "rented")
+
+    before = edited("docx", FILES["docx"], lengthen)
+    (finding,), _ = checked("docx", before, edited("docx", before, replace_everywhere))
+    assert finding.fixable and finding.message.endswith("likewise in 249 more places")
+
+
 def test_macros_come_back_with_their_content_types():
     project = "http://schemas.microsoft.com/office/2006/relationships/vbaProject"
     before = zipped(unzip(budget(results=False)) | {"xl/vbaProject.bin": b"\xd0\xcf macros"})

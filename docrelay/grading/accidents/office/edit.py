@@ -11,6 +11,7 @@ from docrelay.grading.accidents.office.package import Package
 from docrelay.scoring.records import Document, Record
 
 STORIES = ("paragraph", "header", "footer", "footnote", "endnote", "note")
+_WINDOW = 40
 _NAMED = ("name", "table", "part")
 
 Repair = Callable[[Package], None]
@@ -159,7 +160,21 @@ def _paired(old: Sequence[Record], new: Sequence[Record]) -> list[tuple[int, int
         same = [(our_places[a], their_places[b]) for a, b in equal_pairs([*ours.values()], [*theirs.values()])]
         pairs += same
         for rest in gaps(same, hunk):
-            pairs += alike_pairs(
+            pairs += _alike(
                 {n: ours[n] for n in rest.old if n in ours}, {n: theirs[n] for n in rest.new if n in theirs}
             )
     return sorted(pairs)
+
+
+def _alike(old: dict[int, str], new: dict[int, str]) -> list[tuple[int, int]]:
+    """A long stretch, as after a change to every paragraph, is paired a window at a time."""
+    ours, theirs = list(old), list(new)
+    pairs: list[tuple[int, int]] = []
+    row = column = 0
+    while row < len(ours) and column < len(theirs):
+        rows, columns = ours[row : row + _WINDOW], theirs[column : column + _WINDOW]
+        found = alike_pairs({n: old[n] for n in rows}, {n: new[n] for n in columns})
+        pairs += found
+        row += rows.index(found[-1][0]) + 1 if found else _WINDOW
+        column += columns.index(found[-1][1]) + 1 if found else _WINDOW
+    return pairs

@@ -86,6 +86,7 @@ class Package:
         self._as_read: dict[str, list[Element]] = {}
         self._by_offset: dict[str, dict[int, Element]] = {}
         self.latest_at: dict[Element, Element] = {}  # What was last put in the place of an element, or after it.
+        self._by_id: dict[str, dict[str | None, Element]] = {}
         self._items: dict[str, list[Element]] = {}
         self.copies: dict[str, str] = {}  # What the parts and styles that came from the earlier file are called here.
 
@@ -104,6 +105,7 @@ class Package:
         self._written[name] = content
         self._roots.pop(name, None)
         self._by_offset.pop(name, None)
+        self._by_id.pop(name, None)
 
     def root(self, name: str) -> Element:
         if name not in self._roots:
@@ -147,7 +149,15 @@ class Package:
         return list(self.root(name).iterchildren(etree.Element)) if name else []
 
     def relationship(self, owner: str, key: str | None) -> Element | None:
-        return next((found for found in self.relationships(owner) if found.get("Id") == key), None)
+        found = self._ids(owner).get(key)
+        return found if found is not None and found.getparent() is not None else None
+
+    def _ids(self, owner: str) -> dict[str | None, Element]:
+        """A sheet can have thousands of links. One that was removed stays here, and keeps its id from being reused."""
+        name = self.name_of(_relationships_name(owner))
+        if name not in self._by_id:
+            self._by_id[name] = {found.get("Id"): found for found in self.relationships(owner)}
+        return self._by_id[name]
 
     def path(self, owner: str, relationship: Element) -> str:
         """The name that a relationship leads to, whether or not the part is there. It is empty for a URL."""
@@ -168,11 +178,12 @@ class Package:
             name = _relationships_name(owner)
             self.write(name, _NO_RELATIONSHIPS)
         root = self.root(name)
-        taken = {found.get("Id") for found in root}
+        taken = self._ids(owner)
         key = attributes["Id"]
         if key in taken:
             key = next(f"rId{number}" for number in count(len(taken) + 1) if f"rId{number}" not in taken)
-        root.append(beside(root, "Relationship", attributes | {"Id": key}))
+        taken[key] = beside(root, "Relationship", attributes | {"Id": key})
+        root.append(taken[key])
         return key
 
     def content_type(self, name: str) -> str:

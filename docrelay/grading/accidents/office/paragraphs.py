@@ -150,7 +150,8 @@ class _Change:
 
     def _lost_objects(self) -> list[str]:
         """A field that was filled in, or a picture that was taken out of its own paragraph, is a wanted change."""
-        lost = [tag for tag in _OBJECTS if _count(self._was, tag) and not _count(self._now, tag)]
+        present = {what for tag, what in _OBJECTS.items() if _count(self._now, tag)}
+        lost = [tag for tag, what in _OBJECTS.items() if what not in present and _count(self._was, tag)]
         if "HYPERLINK" in "".join(map(str, self._was.itertext())) and not self._old["fields"]:
             lost = [tag for tag in lost if not tag.startswith("fld")]
         if not self._is_untouched and (self._old["fields"].startswith(("MERGEFIELD", "content control"))):

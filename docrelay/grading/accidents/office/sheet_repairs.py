@@ -1,5 +1,6 @@
 """Putting back what hung on a sheet."""
 
+from collections.abc import Collection
 from typing import Any
 
 from docrelay.grading.accidents.office.cell_repairs import adopt_conditional_style
@@ -28,7 +29,7 @@ _IN_THE_SHEET = ("link", "merge", "validation", "conditional format", "sparkline
 _COMMENT_PARTS = ("comments", "threadedcomment")
 
 
-def restore(edit: OfficeEdit, kind: str, sheet: Any, record: Record, lost: list[Record], draft: Package) -> None:
+def restore(edit: OfficeEdit, kind: str, sheet: Any, record: Record, lost: Collection[Record], draft: Package) -> None:
     """`sheet` is the reader's, in the earlier file. `lost` are the comments that come back with a comment."""
     if edit.has_moved(sheet.name, record["series"] + record["formula"]):
         raise Unsafe("what it was on, or refers to, may be elsewhere now")
@@ -109,14 +110,14 @@ def _drawing_of(before: Package, old_sheet: str, old_drawing: str, sheet: str, d
     return name
 
 
-def _restore_comments(edit: OfficeEdit, sheet: Any, lost: list[Record], draft: Package) -> None:
+def _restore_comments(edit: OfficeEdit, sheet: Any, lost: Collection[Record], draft: Package) -> None:
     """Comments, their threads and their boxes are in parts that must agree, so a sheet's come back together."""
     before, old_part, part = edit.before, sheet.part.name, edit.sheet_parts[sheet.name]
     if f"comments of {part}" in draft.copies:
         return
     draft.copies[f"comments of {part}"] = part
     partner = next(other for other in edit.new.extra["sheets"] if other.part.name == part)
-    threads = {record.key for record in lost if record["thread"]}
+    threads = {record.key for _, record in sheet.others if record in lost and record["thread"]}
     ours = {(record.key, record["text"]) for kind, record in sheet.others if kind == "comment" and record not in lost}
     theirs = {(r.key, r["text"]) for kind, r in partner.others if kind == "comment" and r.key not in threads}
     if ours != theirs or any(kind == "object" for kind, _ in [*sheet.others, *partner.others]):

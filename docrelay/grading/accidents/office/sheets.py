@@ -37,10 +37,10 @@ def lost_attachments(edit: OfficeEdit) -> Iterator[Loss]:
     for kind, found in gone.items():
         is_accident = kind in ("chart", "comment", "link") or (kind in wiped and kind in _LOST_ALL_AT_ONCE)
         is_accident = is_accident or (kind in wiped and kind in _LOST_IN_NUMBERS and is_resaved)
+        lost = {record for _, record in found}
         for sheet, record in found:
             if is_accident or (kind in ("validation", "conditional format") and _is_extension(edit, record)):
-                siblings = [other for owner, other in found if owner is sheet] if kind == "comment" else []
-                repair = partial(sheet_repairs.restore, edit, kind, sheet, record, siblings)
+                repair = partial(sheet_repairs.restore, edit, kind, sheet, record, lost)
                 place = record.place or sheet.name
                 yield Loss(_RULES.get(kind, "content-lost"), _message(kind, record), place, record, repair)
 
