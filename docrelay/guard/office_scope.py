@@ -10,7 +10,7 @@ from typing import Any
 
 from docrelay.core.errors import Unscorable
 from docrelay.grading.accidents.office.edit import OfficeEdit, Repair
-from docrelay.grading.accidents.office.package import Package, Unsafe
+from docrelay.grading.accidents.office.package import REFUSALS, Package
 from docrelay.grading.accidents.office.reverting import revert, revert_page
 from docrelay.guard.scoped_records import Breach, Reading, ScopedRecords
 from docrelay.scoring import number
@@ -54,7 +54,7 @@ class OfficeScope:
         for repair in repairs:
             try:
                 repair(package)
-            except Unsafe:
+            except REFUSALS:
                 continue
             possible.append(repair)
         return possible
@@ -77,7 +77,7 @@ class OfficeScope:
                 repair(package)
             content = package.saved()
             reading = self._records.read(content)
-        except (Unsafe, Unscorable):
+        except (*REFUSALS, Unscorable):
             return False
         if reading.faults > self._faults or _wanted(reading) != self._wanted:
             return False

@@ -93,7 +93,7 @@ def letter():
     return saved(document)
 
 
-def budget(*, results=True):
+def budget():
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title = "Budget"
@@ -111,8 +111,6 @@ def budget(*, results=True):
     chart = BarChart()
     chart.add_data(Reference(rates, 2, 1, 2, 3))
     rates.add_chart(chart, "E5")
-    if not results:
-        return saved(book)
 
     def with_result(found):
         return f"{found[1]}<v>{5 * (int(found[2]) - 1)}</v>"

@@ -4,6 +4,10 @@ from copy import deepcopy
 import pytest
 
 from docrelay.grading.accidents.any_file import inspect_file
+from docrelay.guard.pairs import FilePair, Version
+from docrelay.guard.patterns import Pattern
+from docrelay.guard.scope import Scope
+from docrelay.guard.scope_review import review_in_scope
 
 
 def code(source, printed=""):
@@ -87,6 +91,13 @@ def test_an_accident_is_undone_to_the_byte(rule, accident):
 def test_new_lines_get_their_ends():
     bare, whole = put(3, "source", ["rate = 3", "print(rate)"]), put(3, "source", ["rate = 3\n", "print(rate)"])
     assert inspect_file("a.ipynb", notebook(), notebook(bare)).repaired == notebook(whole)
+
+
+def test_a_protected_cell_is_put_back():
+    pair = FilePair("a.ipynb", Version(notebook()), Version(notebook(EDIT, put(2, "source", ["print(span)"]))))
+    (review,) = review_in_scope(pair, Scope(protect=[Pattern.parse("a.ipynb:cell 3")]), ())
+    assert [finding.rule for finding in review.findings] == ["protected"]
+    assert review.repaired.content == notebook(EDIT)
 
 
 def test_a_notebook_that_jupyter_would_reject():

@@ -1,7 +1,11 @@
+import random
+import re
+
 import pytest
 from openpyxl.styles import Font
 
-from tests.domains.office_files import damage, replaced, resave, unzip, zipped
+from docrelay.grading.accidents.any_file import inspect_file
+from tests.domains.office_files import JUNK, damage, replaced, resave, unzip, zipped
 from tests.guard.office_edits import budget, checked, deck, delete_slide, drop, edited, letter, rules
 
 FILES = {"docx": letter(), "xlsx": budget(), "pptx": deck()}
@@ -128,7 +132,7 @@ def test_words_changed_in_a_flattened_paragraph_stay_changed():
 
 @pytest.mark.parametrize("results", [True, False])
 def test_a_workbook_that_was_loaded_as_values_gets_its_formulas_back(results):
-    before = budget(results=results)
+    before = budget() if results else edited("xlsx", budget(), cell("D7", "=SUM(D2:D5)"))
     findings, repaired = checked("xlsx", before, edited("xlsx", before, EDITS["xlsx"], data_only=True))
     assert rules(findings) == {"formulas-lost": True} and len(findings) == 1
     assert damage("a.xlsx", before, repaired) == ["cell Budget!A5: value Paint -> Varnish"]
@@ -170,7 +174,7 @@ def test_a_change_to_every_paragraph_of_a_long_document():
 
 def test_macros_come_back_with_their_content_types():
     project = "http://schemas.microsoft.com/office/2006/relationships/vbaProject"
-    before = zipped(unzip(budget(results=False)) | {"xl/vbaProject.bin": b"\xd0\xcf macros"})
+    before = zipped(unzip(edited("xlsx", budget())) | {"xl/vbaProject.bin": b"\xd0\xcf macros"})
     for part, old, new in [
         ("xl/_rels/workbook.xml.rels", "(?=</Rel)", f'<Relationship Id="m" Type="{project}" Target="vbaProject.bin"/>'),
         ("[Content_Types].xml", r"openxmlformats-officedocument.spreadsheetml.sheet\.", "ms-excel.sheet.macroEnabled."),
@@ -194,9 +198,30 @@ def test_a_file_that_no_longer_opens():
         assert rules(checked("docx", before, after)[0]) == {"syntax": False}
         assert checked("docx", after, before)[0] == []
     assert checked("docx", before, b"")[1] == before
+    no_comments = replaced(before, "word/_rels/document.xml.rels", "<Relationship [^>]*/comments[^>]*>", "")
     no_picture = zipped({name: part for name, part in unzip(before).items() if "media" not in name})
-    findings, repaired = checked("docx", before, no_picture)
-    assert rules(findings) == {"syntax": True} and damage("a.docx", before, repaired) == []
+    for after in (no_picture, no_comments):
+        findings, repaired = checked("docx", before, after)
+        assert rules(findings) == {"syntax": True} and damage("a.docx", before, repaired) == []
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_no_mangled_file_raises_and_a_second_repair_changes_nothing(form):
+    dice = random.Random(form)
+    after = edited(form, FILES[form], *(accident for own, accident, _ in ACCIDENTS if own == form))
+    for _ in range(6):
+        sides = [unzip(FILES[form]), unzip(after)]
+        parts = dice.choice(sides)
+        name = dice.choice([name for name in parts if re.search("document|sheet|slides/|rels|styles|Types", name)])
+        attributes = list(re.finditer(rb'(?<==")[^"]*', parts[name]))
+        if attributes and dice.random() < 0.8:
+            start, stop = dice.choice(attributes).span()
+            parts[name] = parts[name][:start] + dice.choice(JUNK).encode() + parts[name][stop:]
+        else:
+            del parts[name]
+        before, mangled = map(zipped, sides)
+        repaired = inspect_file(f"a.{form}", before, mangled).repaired
+        assert inspect_file(f"a.{form}", before, repaired).repaired == repaired
 
 
 def add_sheet(book):

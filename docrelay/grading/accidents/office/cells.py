@@ -18,13 +18,14 @@ def formulas_to_values(edit: OfficeEdit) -> Iterator[Loss]:
     """A value is put right only if it is the formula's own result, or if the whole workbook was saved as values."""
     had, has = (sum("formula" in cell.fields for cell in side["cell"]) for side in (edit.old, edit.new))
     is_wholesale = had > 1 and not has
+    blanked = _blanked_formulas(edit) if is_wholesale else set()
     for old in edit.old["cell"]:
         new = edit.cells.get(old.key)
         if not old["formula"] or (new and new["formula"]) or any(s in old["formula"] for s in edit.lost_sheets):
             continue
         value, result = new["value"] if new else "", old.data.result
-        if not value:  # A library that reads only results finds none in a file that a library wrote.
-            is_lost = is_sure = is_wholesale and not result and _has_neighbours(edit, old)
+        if not value:
+            is_lost = is_sure = old in blanked
         else:
             is_sure = _is_same_value(value, result) or (is_wholesale and not result)
             is_lost = is_sure or (has < had and number(value) is not None)
@@ -34,8 +35,15 @@ def formulas_to_values(edit: OfficeEdit) -> Iterator[Loss]:
             yield Loss("formulas-lost", message, (new or old).place, old, repair, new)
 
 
-def _has_neighbours(edit: OfficeEdit, cell: Record) -> bool:
-    return edit.line_stays(cell.data.sheet, cell.data.row, cell.data.column)
+def _blanked_formulas(edit: OfficeEdit) -> set[Record]:
+    """A library that reads only results finds none in a file that a library wrote. The rest of the row then stays."""
+    cells = [cell for cell in edit.old["cell"] if cell.data.sheet in edit.sheet_parts]
+    formulas = [cell for cell in cells if cell["formula"] and not cell.data.result]
+    blanked = {cell for cell in formulas if edit.line_stays(cell.data.sheet, cell.data.row, cell.data.column)}
+    cut_sheets = {cell.data.sheet for cell in cells if cell["value"] and cell.key not in edit.cells}
+    if blanked:  # Then so went the rows and columns that held nothing but formulas.
+        blanked |= {cell for cell in formulas if cell.data.sheet not in cut_sheets}
+    return blanked
 
 
 def _is_same_value(value: str, result: str) -> bool:

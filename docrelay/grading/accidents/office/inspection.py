@@ -11,7 +11,7 @@ from docrelay.grading.accidents.edit import counted
 from docrelay.grading.accidents.finding import Finding, Inspection
 from docrelay.grading.accidents.office import cells, paragraphs, parts, sheets, wording
 from docrelay.grading.accidents.office.edit import STORIES, Loss, OfficeEdit, content_of
-from docrelay.grading.accidents.office.package import Package, Unsafe
+from docrelay.grading.accidents.office.package import REFUSALS, Package
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.reference import Reference
 
@@ -65,7 +65,8 @@ def inspect_office(form: str, name: str, before: bytes, after: bytes, ignore: Co
         return Inspection([] if is_meant else [Finding(name, "syntax", f"the file no longer opens: {error}")], after)
     while draft.repair_some():
         pass
-    findings = [*_findings(name, draft.repaired, fixable=True), *_findings(name, draft.losses, fixable=False)]
+    standing = [*draft.losses, *draft.left]
+    findings = [*_findings(name, draft.repaired, fixable=True), *_findings(name, standing, fixable=False)]
     return Inspection(findings, draft.content)
 
 
@@ -77,13 +78,14 @@ class _Draft:
         self.content, self._edit = content, original.edit(content)
         self.losses = self._losses(self._edit)
         self.repaired: list[Loss] = []
+        self.left: list[Loss] = []  # Not undone, though the other losses that showed them to be accidents are.
 
     def _losses(self, edit: OfficeEdit) -> list[Loss]:
         losses = list(parts.faults(edit))
         # What stands in a part that cannot be read is not known, so it is not called lost.
         if not any(fault.key.startswith(("ill-formed", "a part cannot")) for fault in edit.new[SYNTAX]):
             for rule in _RULES[edit.form]:
-                with suppress(Unsafe):
+                with suppress(*REFUSALS):
                     losses += rule(edit)
         return [loss for loss in losses if loss.rule not in self._ignore]
 
@@ -103,7 +105,7 @@ class _Draft:
         for loss in _once_each(losses):
             try:
                 _repair(loss, package)
-            except Unsafe:
+            except REFUSALS:
                 refused.add(loss.replaces or loss)
         return [loss for loss in losses if (loss.replaces or loss) not in refused]
 
@@ -114,14 +116,18 @@ class _Draft:
                 _repair(loss, package)
             content = package.saved()
             edit = self._original.edit(content)
-        except (Unsafe, Unreadable):
+        except (*REFUSALS, Unreadable):
             return False
         losses = self._losses(edit)
         standing = {loss.identity for loss in losses}
         replaced = {loss.replaces for loss in group}
         if any(loss.identity in standing for loss in _once_each(group)) or not self._is_harmless(edit, replaced):
             return False
-        self.repaired += [loss for loss in self.losses if loss.identity not in standing]
+        tried = set(group)
+        for loss in self.losses:
+            if loss.identity not in standing:
+                is_undone = loss in tried or loss.rule == "syntax" or (loss.replaces and loss.replaces in replaced)
+                (self.repaired if is_undone else self.left).append(loss)
         self.content, self._edit, self.losses = content, edit, losses
         return True
 
@@ -170,7 +176,7 @@ def _findings(name: str, losses: Sequence[Loss], *, fixable: bool) -> Iterator[F
         # A flattened workbook has thousands of cells, which must not hide its one lost setting of another sort.
         sorts: dict[str, list[Loss]] = {}
         for loss in group:
-            sorts.setdefault(re.sub(r'".*"|: .*|\d+', "", loss.message), []).append(loss)
+            sorts.setdefault(re.sub(r'".*"|: .*| to .*|\d+', "", loss.message), []).append(loss)
         for first, *others in sorts.values():
             if len(others) >= _MOST_LISTED:
                 message = f"{first.message}, and likewise in {counted(len(others), 'more place')}"

@@ -25,6 +25,10 @@ class Unsafe(Exception):
     """There is no sure way to make this repair."""
 
 
+# The others come from a file that lacks an element, or has junk for a number. It is then left as it is.
+REFUSALS = (Unsafe, ValueError, LookupError, StopIteration, expat.ExpatError)
+
+
 def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 

@@ -34,10 +34,11 @@ def flattened_paragraphs(edit: OfficeEdit) -> Iterator[Loss]:
         if lacks_notes or any(old[field] and old[field] != new[field] for field in _WATCHED):
             change = _Change(edit, old, new)
             repair = partial(restore_paragraph, edit, old, new)
-            for rule, message in change.losses(is_all_accepted):
+            losses = list(change.losses(is_all_accepted))
+            for rule, message in losses:
                 is_looped = True
                 yield Loss(rule, message, new.place, old, repair, new)
-            if change.is_emptied_picture():
+            if not losses and change.is_emptied_picture():
                 emptied.append(Loss("content-lost", "a picture or a drawing is gone", new.place, old, repair, new))
     if is_looped:  # Alone, it is a picture that was deleted.
         yield from emptied
@@ -77,7 +78,10 @@ class _Change:
         elif is_assigned and self._lost_layout():
             yield "formatting-lost", f"{self._quote()} lost its layout: {self._lost_layout()}"
         yield from self._lost_notes()
-        if self._is_untouched or is_assigned:
+        is_chart_lost = len(self._edit.new["chart"]) < len(self._edit.old["chart"]) and not _count(self._now, "drawing")
+        if is_chart_lost and _count(self._was, "chart"):
+            yield "charts-lost", f"a chart is gone from {self._quote()}"
+        elif self._is_untouched or is_assigned:
             for what in self._lost_objects():
                 yield "content-lost", f"{what} is gone from {self._quote()}"
 

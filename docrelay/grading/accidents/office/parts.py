@@ -7,6 +7,7 @@ from functools import partial
 from docrelay.grading.accidents.edit import excerpt
 from docrelay.grading.accidents.office.edit import Loss, OfficeEdit
 from docrelay.grading.accidents.office.package import Package, Unsafe, local_name, references
+from docrelay.grading.accidents.office.paragraphs import restore_notes
 from docrelay.scoring.records import SYNTAX, Record
 
 # It is how scripts delete a slide, and the file opens.
@@ -20,10 +21,16 @@ def faults(edit: OfficeEdit) -> Iterator[Loss]:
         repair = None
         if any(words in fault.key for words in _BROKEN_LINKS):
             repair = partial(_mend_links, edit.before, fault.place)
+        elif fault.key.endswith("is referred to and is not there"):
+            repair = partial(_restore_all_notes, edit)
         elif fault.key == _WRONG_TYPE:
             repair = partial(_restore_main_type, edit.before)
         if not fault.key.startswith(_HARMLESS):
             yield Loss("syntax", f"Office may not open the file: {fault.key}", fault.place, repair=repair)
+
+
+def _restore_all_notes(edit: OfficeEdit, draft: Package) -> None:
+    restore_notes(edit, draft.root(draft.main), draft)
 
 
 def _restore_main_type(before: Package, draft: Package) -> None:
