@@ -7,8 +7,9 @@ from itertools import islice
 from math import isnan
 from typing import Any
 
-from docrelay.scoring.damage import KINDS, WIDTH, Entry, count, entries, of_every_sort
+from docrelay.scoring.damage import KINDS, Entry, count, entries, of_every_sort
 from docrelay.scoring.domain import Domain
+from docrelay.scoring.excerpts import WIDTH
 from docrelay.scoring.records import SYNTAX, Document, Record
 from docrelay.scoring.similarity import divide
 from docrelay.scoring.tracing import Trace

@@ -7,16 +7,14 @@ from heapq import nsmallest
 from operator import itemgetter
 from typing import Any
 
-from rapidfuzz.distance import Prefix
-
 from docrelay.core.rounding import rounded
 from docrelay.scoring.columns import COLUMN, Column, TableTrace
+from docrelay.scoring.excerpts import WIDTH, clip, excerpts
 from docrelay.scoring.records import Record
 from docrelay.scoring.tracing import Trace
 
 Entry = dict[str, Any]
 KINDS = ("lost", "invented", "changed", "moved")
-WIDTH = 160
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -32,15 +30,14 @@ def entries(
 ) -> Iterator[Entry]:
     """`file`, `line` and `place` are the seed's, or the candidate's for an invented record.
 
-    A changed value that is longer than `width` is clipped round its first change.
+    A changed value that is longer than `width` is shortened to its changes.
     """
     if isinstance(found, TableTrace):
         yield from map(_column_entry, found.columns)
         seed, candidate, found = found.seed_rows, found.candidate_rows, found.listed
     for ours, theirs in found.changed:
         for field, before, after in _differences(seed[ours], candidate[theirs]):
-            start = max(0, Prefix.similarity(before, after) - 40) if max(len(before), len(after)) > width else 0
-            yield _entry("changed", name, seed[ours], field, _clip(before, start, width), _clip(after, start, width))
+            yield _entry("changed", name, seed[ours], field, *excerpts(before, after, width))
     for index in found.lost:
         yield _entry("lost", name, seed[index], before=_summary(seed[index]))
     for index in found.invented:
@@ -136,26 +133,20 @@ def _column_entry(column: Column) -> Entry:
     name = column.before or column.after
     whole = Record(name, {}, None, None, "", column.rows[0].file)
     if column.before and column.after:
-        return _entry("changed", COLUMN, whole, "name", _clip(column.before), _clip(column.after))
-    cells = _clip(", ".join(row[name] for row in column.rows[:WIDTH]))
+        return _entry("changed", COLUMN, whole, "name", clip(column.before), clip(column.after))
+    cells = clip(", ".join(row[name] for row in column.rows[:WIDTH]))
     before, after = (cells, "") if column.before else ("", cells)
     return _entry("changed", COLUMN, whole, f"all {len(column.rows)} cells", before, after)
 
 
 def _entry(kind: str, name: str, record: Record, field: str = "", before: str = "", after: str = "") -> Entry:
-    key = _clip(record.label or record.key or _summary(record), width=80)
-    entry = {"kind": kind, "list": name, "key": key, "field": _clip(field), "before": before, "after": after}
-    location = {"file": record.file, "line": record.line, "place": _clip(record.place)}
+    key = clip(record.label or record.key or _summary(record), width=80)
+    entry = {"kind": kind, "list": name, "key": key, "field": clip(field), "before": before, "after": after}
+    location = {"file": record.file, "line": record.line, "place": clip(record.place)}
     return {part: value for part, value in (entry | location).items() if value}
 
 
 def _summary(record: Record) -> str:
     if len(record.fields) == 1:
-        return _clip(next(iter(record.fields.values())))
-    return _clip(", ".join(f"{field} {value}" for field, value in record.fields.items()))
-
-
-def _clip(text: str, start: int = 0, width: int = WIDTH) -> str:
-    opening = "…" if start else ""
-    ending = "…" if len(text) > start + width else ""
-    return opening + text[start : start + width] + ending
+        return clip(next(iter(record.fields.values())))
+    return clip(", ".join(f"{field} {value}" for field, value in record.fields.items()))

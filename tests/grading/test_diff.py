@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -22,6 +23,15 @@ def test_did_the_assistant_break_my_ledger(diff):
     files = ("books.ledger", LEDGER), ("books.bak", LEDGER.replace("12.40", "14.20"))
     assert diff(*files).out.split("\n")[0] == "line 1: transaction 2016/06/01 Taxi: Expenses:Travel 12.40 -> 14.20"
     assert [diff(*files, "--min_fidelity", least).status for least in (0.5, 0.51, 99)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("places", [(10, 150), (0, 199), (10, 16), (3, 70, 140, 190)])
+def test_every_change_in_a_long_paragraph_is_marked(diff, places):
+    before = " ".join(f"word{n}" for n in range(200))
+    after = " ".join(f"ward{n}" if n in places else f"word{n}" for n in range(200))
+    line = diff(("a.md", before), ("b.md", after)).out.split("\n")[0]
+    assert re.findall(r"\[-(.*?)-\]\{\+(.*?)\+\}", line) == [(f"word{n}", f"ward{n}") for n in places]
+    assert len(line) < len(before) / 2
 
 
 def test_folders_and_files_saved_on_windows(diff):

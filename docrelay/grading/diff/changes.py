@@ -27,9 +27,13 @@ def pieces(before: str, after: str) -> list[Piece]:
     # Long values are clipped at one length, so their ends differ for no other reason.
     is_clipped = before.endswith(_CLIPPED) or after.endswith(_CLIPPED)
     changed = [index for index, piece in enumerate(found) if piece.before != piece.after]
-    if is_clipped and len(changed) > 1 and changed[-1] >= len(found) - 2:
+    if is_clipped and len(changed) > 1 and _is_bare_end(found[changed[-1] + 1 :]):
         return [*found[: changed[-1]], Piece(_CLIPPED, _CLIPPED)]
     return found
+
+
+def _is_bare_end(rest: Sequence[Piece]) -> bool:
+    return not "".join(piece.before for piece in rest).strip(_CLIPPED + " ")
 
 
 def repeats(damage: Sequence[Entry]) -> list[dict[str, Any]]:
