@@ -1,5 +1,6 @@
 """Training on edits whose right result is known: the rows, and the reward."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -10,6 +11,8 @@ from docrelay.dataset.loading import load_dataset
 from docrelay.editors.prompts import ChatPrompts
 from docrelay.integrations.reward import UNUSABLE, judge_replies
 from docrelay.integrations.training import DIRECTIONS, rows_of
+
+log = logging.getLogger(__name__)
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -26,7 +29,9 @@ def training_rows(
     prompts = ChatPrompts()
     rows: list[dict[str, Any]] = []
     for environment in load_dataset(input_path, None).environments.values():
-        if not environment.is_binary:
+        if environment.is_binary:
+            log.warning("%s is left out: a prompt cannot hold its binary files", environment.sample_id)
+        else:
             for way in [direction] if direction else DIRECTIONS:
                 rows += rows_of(environment, way, prompts, distractors=not skip_distractor)
     if not rows:

@@ -128,3 +128,8 @@ def test_the_command_writes_the_same_rows(cli, dataset, tmp_path):
     assert written == docrelay.training_rows(dataset, direction="backward", skip_distractor=True)
     assert "Vans leave" not in str(written)
     assert "exists already" in cli(*command).err
+
+
+def test_a_binary_environment_is_left_out_by_name(cli, tmp_path):
+    finished = cli("export", "training", "--input_path", "starter-files", "--output", tmp_path / "rows.jsonl")
+    assert "xlsx_starter is left out" in finished.err
