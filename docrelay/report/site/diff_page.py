@@ -9,6 +9,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 from docrelay.core.files import AnyFiles, as_shown, text_or_bytes
 from docrelay.core.jsonl import Json
@@ -93,14 +94,14 @@ def _content(seed: Path, candidate: Path, evaluation: Evaluation) -> Json:
     after: dict[str, Lines] = {}
     pictures: list[Json] = []
     with closing(WorkerPool(1)) as pool:
-        for place, (domain, old, new) in enumerate(_documents(seed, candidate, evaluation)):
+        for domain, old, new in _documents(seed, candidate, evaluation):
             name = ", ".join(old or new)
             if old and domain in domain_names() and get_domain(domain).drawing:
                 if len(pictures) < MOST_PICTURES:
                     ours, theirs = (
                         (old, new) if seed.is_dir() else _as_compared(old, new, evaluation["files"][0]["names"])
                     )
-                    packed = picture_of_damage(pool, Seed(str(place), domain, ours, {}), theirs)
+                    packed = picture_of_damage(pool, Seed(uuid4().hex, domain, ours, {}), theirs)
                     pictures.append({"name": name, "packed": packed})
                 else:
                     notes.append(f"Only the first {MOST_PICTURES} documents are drawn.")
