@@ -69,5 +69,5 @@ def test_a_chat_model_and_a_command_agent(cli, serve, page, results, tmp_path):
     page.get_by_role("link", name="agent", exact=True).click()
     expect(page.locator("section", has_text="Collateral damage")).to_contain_text("PROJECT-KESTREL-BID-B")
     page.locator(".crumbs").get_by_role("link", name="agent").click()
-    expect(page.locator("main")).to_contain_text("Not ranked")
+    expect(page.locator("main")).to_contain_text("with no rank")
     assert page.evaluate("window.ran") is None

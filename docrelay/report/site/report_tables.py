@@ -45,13 +45,10 @@ def shown_table(table: Table, *, whole: bool) -> Json:
 
 
 def rankings(analysis: Analysis, tables: Sequence[Table]) -> Iterator[Json]:
-    found = [table for table in tables if table.name == "ranking"]
-    for table in found:
+    for table in (table for table in tables if table.name == "ranking"):
         assert table.brief is not None
         if "rank" not in table.brief:
-            title = "Scores" if len(found) == 1 else "Scores of the other runs"
-            brief = table.brief.rename(columns={"reason": "why no rank"})
-            yield shown_table(replace(table, title=title, brief=brief, notes=[_APART, *table.notes]), whole=False)
+            yield shown_table(replace(table, notes=[_APART, *table.notes]), whole=False)
         elif len(table.frame) == 1:
             yield shown_table(table, whole=False)
         else:

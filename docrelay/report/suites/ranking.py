@@ -19,7 +19,7 @@ def rankings(runs: Sequence[SuiteRun]) -> list[SuiteTable]:
     tables = [_ranking(_title(group[0]), group, rank=True) for group in groups.values()]
     apart = [run for run in runs if run.why_not_ranked]
     if apart:
-        tables.append(_ranking("not ranked", apart, rank=False))
+        tables.append(_ranking("scores so far", apart, rank=False))
         tables[-1].notes.append(
             "These figures are over the tasks that have a score. The others are missing, and not 0."
         )
@@ -57,7 +57,7 @@ def _ranking(title: str, runs: Sequence[SuiteRun], *, rank: bool) -> SuiteTable:
     if any(row["tasks_with_damage"] for row in rows):
         columns.append(count("tasks_with_damage", "with collateral damage"))
     if not rank:
-        columns += [count("missing"), text("labels"), text("reason")]
+        columns += [count("missing"), text("labels"), text("reason", "why no rank")]
     return suite_table("ranking", title, runs, rows, columns)
 
 

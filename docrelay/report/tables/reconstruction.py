@@ -86,14 +86,15 @@ def rankings(analysis: Analysis, points: pd.DataFrame) -> Iterator[Table]:
         hidden = ["reason" if rank else "rank"]
         if not frame["missing"].any():
             hidden += ["missing", "missing_as_0"]
-        return Table("ranking", title, frame, runs, caveats(runs), frame.drop(columns=hidden))
+        brief = frame.drop(columns=hidden).rename(columns={"reason": "why no rank"})
+        return Table("ranking", title, frame, runs, caveats(runs), brief)
 
     for group in ranked:
         if not reasons[group[0].name]:
             yield table(f"Ranking at RS@{analysis.end(group[0])}", group, rank=True)
     apart = [run for run in analysis.runs if reasons[run.name]]
     if apart:
-        yield table("Not ranked", apart, rank=False)
+        yield table("Scores" if len(apart) == len(analysis.runs) else "Scores of the other runs", apart, rank=False)
 
 
 def wide(analysis: Analysis, points: pd.DataFrame) -> Table:

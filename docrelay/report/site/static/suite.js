@@ -69,7 +69,7 @@ function suiteRunPage(suite, run) {
   return [
     crumbs([suite.title, href("suites")]),
     el("h1", el("span", runLabel(run)), run.labels.map((label) => badge(label, "warn"))),
-    run.not_ranked && el("p.notice", `Not ranked: ${run.not_ranked}.`),
+    run.not_ranked && el("p.notice", `These scores stand on their own, with no rank: ${run.not_ranked}.`),
     figures(run.figures),
     section("Tasks, the lowest first", table(header, rows, [0, 1, 5], { name: `${suite.name} ${run.model}` })),
     signature(run.signature),
