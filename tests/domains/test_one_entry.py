@@ -98,7 +98,7 @@ def test_a_commodity_has_one_decimal_style():
 @pytest.mark.parametrize(
     ("domain", "name", "seed", "old", "new", "lines"),
     [
-        ("chess", "a.pgn", "1. d4 d5 2. Nf3 Nf6 3. Nbd2 e6 *", "2. Nf3 Nf6 ", "", ["ply 2. Nf3: lost", "ply 2... Nf6: lost"]),
+        ("chess", "a.pgn", "1. d4 d5 2. Nf3 Nf6 3. Nbd2 e6 *", "2. Nf3 Nf6 ", "", ["ply 2. Nf3: lost (in the main line)", "ply 2... Nf6: lost (in the main line)"]),
         ("transit", "fare_attributes.txt", "fare_id,price\nA,2.70\n", "price", "prise", ["syntax fault column price of fare_attributes is headed prise: invented"]),
         ("starcatalog", "a.vot", stars(["z"], [["2.70"]]).replace("char", "float"), "float", "flot", ["column z: @datatype float -> flot"]),
         ("weaving", "a.wif", "[WEFT]\nSpacing=2.70\nThreads=8\n", "WEFT", "WEFF", ["syntax fault [WEFT] is headed [WEFF]: invented"]),

@@ -42,7 +42,9 @@ def test_calls_that_wait_for_the_budget_do_not_start_after_a_stop(serve, priced,
 def test_a_closed_terminal_saves_the_calls_in_flight(serve, spawn_relay, results):
     go = threading.Event()
     server = serve(lambda _: go.wait(120) and REPLY)
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests themselves may run under nohup.
     process = spawn_relay()
+    signal.signal(signal.SIGHUP, inherited)
     wait_until(lambda: len(server.requests) == 2)
     process.send_signal(signal.SIGHUP)
     assert any("Stopping" in line for line in process.stderr)
