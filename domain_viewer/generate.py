@@ -55,7 +55,12 @@ def _stacked(panels: list[Panel]) -> str:
 
 
 def _index(names: list[str]) -> str:
-    parts = [_NOTICE, "# Domains", "[Scores](../docs/scores.md) explains what all domains share."]
+    parts = [
+        _NOTICE,
+        "# Domains",
+        "[Scores](../docs/scores.md) explains what all domains share. Each page shows the domain's starter environment."
+        " Scores on those are not DELEGATE-52 scores.",
+    ]
     for category in CATEGORIES:
         domains = {name: get_domain(name) for name in names if category_of(name) == category}
         if not domains:
@@ -85,7 +90,7 @@ def _page(name: str, environment: Environment) -> str:
             f"- {line}" for line in ["Those of [every domain](../docs/scores.md#departures).", *domain.departures]
         ),
         "## The starter environment",
-        f"{_text(environment.sample_name or name)}. Model-written; starter scores are not DELEGATE-52 scores.",
+        f"{_text(environment.sample_name or name)}. Origin: {_text(environment.metadata.get('origin', 'not given'))}.",
         *([f"![The starter's seed, as docrelay draws it](pictures/{name}.svg)"] if domain.drawing else []),
         *(_excerpt(file, content) for file, content in list(environment.seed.items())[:2]),
         "## Its edits",

@@ -19,7 +19,7 @@ MOVED_COMMENTS = {"crystal_starter": 2, "dns_starter": 10, "infra_starter": 1}
 
 def test_every_domain_has_one_starter_and_all_validate(cli):
     assert sorted(bundled_environments()) == DOMAIN_NAMES
-    assert len(ENVIRONMENTS) == 53
+    assert len(ENVIRONMENTS) + len(load_dataset("starter-files").environments) == len(DOMAIN_NAMES)
     finished = cli("validate", "--input_path", "starter")
     assert finished.status == 0, finished.out
     # An estimated token count can be too low.
@@ -33,7 +33,7 @@ def test_a_starter_has_five_edits_with_a_split_and_a_change_of_format(environmen
 
     states = [edit.state for edit in environment.edits]
     assert len(states) >= 5
-    assert environment.metadata["origin"] == "model-written"
+    assert environment.metadata["origin"].strip()
     assert any("split_and_merge" in state.semantic_operations for state in states)
     assert any(
         "format_knowledge" in s.semantic_operations and suffixes(s) - suffixes(environment.start) for s in states
