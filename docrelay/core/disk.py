@@ -4,8 +4,10 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from docrelay.core.errors import InputError, WriteFailure
 from docrelay.core.jsonl import Json, decode_object, encode_line, numbered_lines
@@ -14,25 +16,57 @@ log = logging.getLogger(__name__)
 _APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
+class _Append(NamedTuple):
+    data: bytes
+    sync: bool
+    done: Future[None]
+
+
 class Appender:
-    """Adds rows to one file from any thread, in few system calls: each is a chance to lose the interpreter's lock."""
+    """Adds rows to one file from any thread. Those that arrive during a write go together in the next (group commit).
+
+    Each system call gives up the interpreter's lock, so hundreds of threads that wrote in turn would queue for seconds.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lock = threading.Lock()
+        self._waiting: list[_Append] = []
+        self._joining, self._writing = threading.Lock(), threading.Lock()
         self._ends_whole = False
 
     def append(self, *rows: Json, sync: bool = True) -> None:
-        data = b"".join(map(encode_line, rows))
+        """Returns once the rows are written."""
+        own = _Append(b"".join(map(encode_line, rows)), sync, Future())
+        with self._joining:
+            self._waiting.append(own)
+            is_first = len(self._waiting) == 1
+        if is_first:
+            self._write_waiting()
         with writing_to(self._path):
-            descriptor = os.open(self._path, _APPEND, 0o666)
-            try:
-                with self._lock:
-                    self._write(descriptor, data)
-                if sync:
+            own.done.result()
+
+    def _write_waiting(self) -> None:
+        group: list[_Append] = []
+        try:
+            with ExitStack() as closing:
+                with self._writing:
+                    group = self._take_waiting()
+                    descriptor = os.open(self._path, _APPEND, 0o666)
+                    closing.callback(os.close, descriptor)
+                    self._write(descriptor, b"".join(append.data for append in group))
+                if any(append.sync for append in group):
                     os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        except BaseException as error:  # Ctrl-C too, or the others would wait for ever.
+            for append in group or self._take_waiting():
+                append.done.set_exception(error)
+        else:
+            for append in group:
+                append.done.set_result(None)
+
+    def _take_waiting(self) -> list[_Append]:
+        with self._joining:
+            group, self._waiting = self._waiting, []
+        return group
 
     def _write(self, descriptor: int, data: bytes) -> None:
         if not self._ends_whole and os.lseek(descriptor, 0, os.SEEK_END):

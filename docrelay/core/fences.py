@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from io import StringIO
 
 from docrelay.core.errors import InputError
 from docrelay.core.files import Files
 from docrelay.core.limits import MAX_REPLY_CHARS
 from docrelay.core.names import is_wildcard, matches
 
-_RUN = re.compile(r"`{3,}")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_RUN = re.compile(r"```+")
 _NAME_TAG = re.compile(r"</?file_name>")
 _FILE_NAME = re.compile(r"[\w./-]{0,200}\.[A-Za-z]\w{0,15}")
 _LANGUAGE = re.compile(r"[\w+#-]*")
@@ -43,7 +43,7 @@ def read_reply(text: str, expected_names: Iterable[str]) -> Reading:
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("<think>"):
         text = text.partition("</think>")[2]
-    return _Reader(_LINE.findall(text), tuple(expected_names)).read()
+    return _Reader(StringIO(text, newline="\n").readlines(), tuple(expected_names)).read()
 
 
 class _Reader:

@@ -4,6 +4,7 @@ import threading
 import uuid
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from math import fsum, inf
 from pathlib import Path
 
@@ -44,6 +45,8 @@ class Budget:
         self._in_batches: dict[str, Request] = {}
         self._unconfirmed = Unconfirmed()
         self._has_probed = False
+        # Tickets are counted: drawing one at random is a system call, and under the lock it makes every thread queue.
+        self._run_id, self._ticket_numbers = uuid.uuid4().hex[:12], count()
         self._change = threading.Condition()
         for request in read_ledger(ledger):
             if request.ticket in in_batches and not request.ended:
@@ -92,7 +95,7 @@ class Budget:
         with self._change:
             if self.cap is not None and not self._has_room(at_most):
                 return None
-            request = Request(uuid.uuid4().hex[:16], model, at_most)
+            request = Request(f"{self._run_id}-{next(self._ticket_numbers)}", model, at_most)
             self._held[request.ticket] = request
             self._not_booked.add(request.ticket)
             return request.ticket

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -179,6 +180,7 @@ def _ollama_url() -> str:
     return url.removesuffix("/v1") + "/v1"
 
 
+@cache
 def _host(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
