@@ -62,9 +62,11 @@ def address_of(spec: ModelSpec) -> str:
 
 def preset_of(spec: ModelSpec) -> Preset | None:
     """The one that is named, or else the one whose address this is."""
-    if spec.provider:
-        return PRESETS[spec.provider]
-    address = address_of(spec)
+    return PRESETS[spec.provider] if spec.provider else _preset_at(address_of(spec))
+
+
+@cache
+def _preset_at(address: str) -> Preset | None:
     if re.search(rf":{_OLLAMA_PORT}(/|$)", address):
         return PRESETS["ollama"]
     hosted = [preset for preset in PRESETS.values() if preset.url.startswith("https")]
@@ -180,7 +182,6 @@ def _ollama_url() -> str:
     return url.removesuffix("/v1") + "/v1"
 
 
-@cache
 def _host(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""

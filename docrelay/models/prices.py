@@ -68,7 +68,8 @@ def _by_list(spec: ModelSpec, model: str, tokens: TokenCounts) -> float | None:
     with suppress(LookupError):
         if preset:
             return float(calc_price(usage, model, provider_id=preset.price_list).total_price)
-        return float(calc_price(usage, model, provider_api_url=address_of(spec)).total_price)
+        if not is_local(spec):
+            return float(calc_price(usage, model, provider_api_url=address_of(spec)).total_price)
     with suppress(LookupError):
         return float(calc_price(usage, model).total_price)
     return None

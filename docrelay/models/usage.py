@@ -1,6 +1,6 @@
 """What a call used: tokens and dollars."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -15,7 +15,7 @@ class Usage:
     total_usd: float | None = 0.0
 
     def __add__(self, other: "Usage") -> "Usage":
-        parts = zip(astuple(self), astuple(other), strict=True)
+        parts = zip(vars(self).values(), vars(other).values(), strict=True)
         sums: list[Any] = [None if ours is None or theirs is None else ours + theirs for ours, theirs in parts]
         return Usage(*sums)
 
