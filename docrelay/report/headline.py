@@ -91,7 +91,7 @@ def caveats(runs: list[Run]) -> list[str]:
     if lenient:
         notes.append(f"Lenient readings: {lenient:,}. The published harness may have lost those replies.")
     if stand_ins:
-        notes.append(f"Scores where fidelity stood in for a judge or tests: {stand_ins:,}.")
+        notes.append(f"Steps scored by fidelity, for want of a judge or tests: {stand_ins:,}.")
     if orphans:
         notes.append(f"Orphans left out: {orphans:,}. These are chains that the published harness stopped short.")
     if partly_rescored:

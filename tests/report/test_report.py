@@ -181,7 +181,7 @@ def test_only_complete_real_runs_of_one_signature_are_ranked(publish, cli):
     }
     out = cli("report", folder).out
     assert out.count("control") == out.count("control (simulated)") > 10
-    assert "fidelity stood in for a judge or tests: 1." in out
+    assert "scored by fidelity, for want of a judge or tests: 1." in out
 
 
 def test_the_ledger_and_the_audit(relay, results, cli):

@@ -55,7 +55,7 @@ def matrix(analysis: Analysis, tables: Sequence[Table]) -> Matrix:
     frame = frame.assign(mean=means).sort_values(["category", "mean", "domain"], ascending=[True, False, True])
     notes = lineup.notes
     if frame["stand_ins"].any():
-        notes.append("* Fidelity stood in for a judge or tests.")
+        notes.append("* Fidelity is used as the score, for want of a judge or tests.")
     frame = frame.drop(columns="mean").reset_index(drop=True)
     return Matrix("matrix", f"{lineup.metric} by domain and model", frame, analysis.runs, notes, lineup=lineup)
 

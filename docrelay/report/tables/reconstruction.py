@@ -136,7 +136,7 @@ def by_group(analysis: Analysis, column: str) -> Table:
     if column == "domain" and len(frame):
         table.brief = _side_by_side(analysis, frame)
         if frame["stand_ins"].any():
-            table.notes.append("* Fidelity stood in for a judge or tests.")
+            table.notes.append("* Fidelity is used as the score, for want of a judge or tests.")
     return table
 
 

@@ -24,7 +24,7 @@ function modelPage(site, model, domain) {
       ["Relays", String(chains.length)],
       ["With a critical failure", String(tally("critical"))],
       cell.missing && ["Missing", String(cell.missing)],
-      cell.stand_ins && ["Fidelity stood in", String(cell.stand_ins)],
+      cell.stand_ins && ["Scored by fidelity", String(cell.stand_ins)],
     ]),
     tally("shortcut") && el("p.notice", el("strong", "Shortcuts."), ` In ${tally("shortcut")} of ${count(chains.length, "relay")}, an edit kept a whole copy of its input, so RS@${run.k} is too kind.`),
     explain(

@@ -75,6 +75,6 @@ function flags(step) {
     step.shortcut && badge("shortcut", "warn"),
     step.edit_made === false && badge("edit not made", "warn"),
     step.lenient && badge("lenient"),
-    step.stand_in && badge("fidelity stood in"),
+    step.stand_in && badge("scored by fidelity"),
   ];
 }
