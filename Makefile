@@ -4,7 +4,7 @@ ROUND_TRIPS ?= $(if $(MODEL),2,10)
 DEMO := logs/demo$(if $(MODEL),-real)
 RELAY := $(BIN)/python run_relay.py --input_path starter --results_folder $(DEMO) --num_round_trips $(ROUND_TRIPS) $(ARGS)
 
-.PHONY: demo test bench pages
+.PHONY: demo lint test bench pages
 
 demo: .venv/installed
 ifdef MODEL
@@ -15,11 +15,13 @@ else
 endif
 	$(BIN)/docrelay view $(DEMO)
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test: .venv/installed-dev
 	$(BIN)/pytest -q -n 3
 
 bench: .venv/installed-dev

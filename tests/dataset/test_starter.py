@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import PurePosixPath
 
 import pytest
@@ -40,16 +41,22 @@ def test_a_starter_has_five_edits_with_a_split_and_a_change_of_format(environmen
     )
 
 
+@pytest.fixture(scope="module")
+def grader():
+    with closing(Grader()) as grader:
+        yield grader
+
+
 @pytest.mark.parametrize("path", FORWARD_REPLIES, ids=lambda path: path.parent.name)
-def test_an_edit_that_a_model_really_made_comes_back_whole(path):
+def test_an_edit_that_a_model_really_made_comes_back_whole(path, grader):
     environment, state_id = ENVIRONMENTS[path.parent.name], path.name.removesuffix(".forward.txt")
     edited = next(edit.state for edit in environment.edits if edit.state.state_id == state_id)
     forward = parse_reply(path.read_bytes().decode(), edited.names)
     backward = parse_reply(path.with_name(f"{state_id}.backward.txt").read_bytes().decode(), environment.start.names)
     how = {"failed": False, "simulated": environment.sample_type == "fiction"}  # There is no judge here.
-    assert verdict(Grader(), environment, edited, forward, **how)["status"] == "ok"
+    assert verdict(grader, environment, edited, forward, **how)["status"] == "ok"
     assert not shortcut_keys(environment, environment.seed, forward)["shortcut"]
-    evaluation = verdict(Grader(), environment, environment.start, backward, **how)["evaluation"]
+    evaluation = verdict(grader, environment, environment.start, backward, **how)["evaluation"]
     moved = MOVED_COMMENTS.get(environment.sample_id, 0)
     assert [(entry["list"], entry["kind"]) for entry in evaluation["damage"]] == [("comment", "moved")] * moved
     assert (evaluation["fidelity"] == 1) == (moved == 0)
