@@ -89,4 +89,4 @@ class Picture:
         try:
             return import_module(module)
         except (ImportError, OSError):
-            raise CannotDraw(f"it needs the extra `{extra}`: in the checkout, pip install '.[{extra}]'") from None
+            raise CannotDraw(f"it needs the extra `{extra}`: in the checkout, pip install -e '.[{extra}]'") from None

@@ -31,7 +31,7 @@ class Served(NamedTuple):
 
 def require_mcp(user: str = "this") -> None:
     if find_spec("mcp") is None:
-        raise InputError(f"{user} needs the extra `mcp`: in the checkout, pip install '.[mcp]'")
+        raise InputError(f"{user} needs the extra `mcp`: in the checkout, pip install -e '.[mcp]'")
 
 
 async def serve_stdio(tools: Sequence[ToolDefinition], call: Call, instructions: str) -> None:

@@ -23,7 +23,9 @@ def connect(address: str) -> Iterator[Executor]:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs the extra `cluster`: in the checkout, pip install '.[cluster]'") from None
+        raise InputError(
+            "--scheduler needs the extra `cluster`: in the checkout, pip install -e '.[cluster]'"
+        ) from None
     open_client: Any = distributed.Client
     try:
         if (parts := urlsplit(address)).scheme not in ("tcp", "tls") or not parts.port:

@@ -20,7 +20,7 @@ def require(module: str, domain: str) -> None:
     try:
         import_module(module)
     except (ImportError, OSError):
-        raise Unscorable(f"{domain} needs the extra `media`: in the checkout, pip install '.[media]'") from None
+        raise Unscorable(f"{domain} needs the extra `media`: in the checkout, pip install -e '.[media]'") from None
 
 
 def read_each(files: BinaryFiles, document: Document, read: Callable[[str, bytes, Document], None]) -> None:

@@ -126,7 +126,7 @@ def test_what_cannot_be_drawn_says_why(domain, name, text, reason):
 def test_a_missing_library_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     view = view_of("graphviz", "a.dot", "digraph { with -> no_library }", "")
-    assert view["sides"][0]["reason"].endswith("pip install '.[pictures]'")
+    assert view["sides"][0]["reason"].endswith("pip install -e '.[pictures]'")
 
 
 def test_a_drawing_that_runs_out_of_time_costs_only_itself():

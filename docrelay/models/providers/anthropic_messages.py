@@ -64,7 +64,7 @@ class AnthropicMessages(SdkProvider):
         try:
             import anthropic
         except ImportError:
-            hint = "in the checkout, pip install '.[anthropic]'"
+            hint = "in the checkout, pip install -e '.[anthropic]'"
             raise InputError(f"{self.spec.model} needs the extra `anthropic`: {hint}") from None
         if endpoint.key is None:
             raise InputError(f"entra_id does not work with the Messages API: give {self.spec.model} a key")

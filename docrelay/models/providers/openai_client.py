@@ -84,5 +84,5 @@ def _azure_identity() -> ModuleType:
     try:
         import azure.identity
     except ImportError:
-        raise InputError("entra_id needs the extra `azure`: in the checkout, pip install '.[azure]'") from None
+        raise InputError("entra_id needs the extra `azure`: in the checkout, pip install -e '.[azure]'") from None
     return azure.identity

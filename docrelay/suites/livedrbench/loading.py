@@ -68,7 +68,9 @@ def _parquet_rows(path: Path) -> list[Json]:
     try:
         import polars
     except ImportError:
-        raise InputError(f"{path.name} needs the extra `parquet`: in the checkout, pip install '.[parquet]'") from None
+        raise InputError(
+            f"{path.name} needs the extra `parquet`: in the checkout, pip install -e '.[parquet]'"
+        ) from None
     try:
         return polars.read_parquet(path.read_bytes()).to_dicts()
     except polars.exceptions.PolarsError as error:
