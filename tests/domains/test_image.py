@@ -92,5 +92,5 @@ def test_too_many_pixels_are_refused_before_they_are_decoded():
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     data = saved()
     monkeypatch.setitem(sys.modules, "PIL", None)
-    with pytest.raises(docrelay.InputError, match=r"pip install '\.\[media\]'"):
+    with pytest.raises(docrelay.InputError, match=r"pip install -e '\.\[media\]'"):
         compare(data, data)

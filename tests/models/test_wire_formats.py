@@ -236,7 +236,7 @@ def test_generate_takes_a_providers_name(serve, monkeypatch):
     question = [{"role": "user", "content": DOCUMENT}]
     assert generate(question, "anthropic/claude-opus-5") == DOCUMENT
     monkeypatch.setitem(sys.modules, "anthropic", None)
-    with pytest.raises(InputError, match=r"pip install '\.\[anthropic\]'"):
+    with pytest.raises(InputError, match=r"pip install -e '\.\[anthropic\]'"):
         generate(question, "anthropic/claude-opus-5")
 
 

@@ -91,7 +91,7 @@ def _trial(suite: Suite) -> Run:
 def _require(suite: Suite, *, anywhere: bool) -> None:
     if missing := not_installed(suite.imports(anywhere=anywhere), dict(suite.files)):
         advice = "".join(
-            f"; pip install 'docrelay[{_EXTRAS[name]}]' adds {name}" for name in missing if name in _EXTRAS
+            f"; in the checkout, pip install -e '.[{_EXTRAS[name]}]' adds {name}" for name in missing if name in _EXTRAS
         )
         raise Unscorable(f"the seed or its tests import what is not installed: {', '.join(missing)}{advice}")
 
