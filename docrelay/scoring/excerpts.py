@@ -28,10 +28,10 @@ def excerpts(before: str, after: str, width: int = WIDTH) -> tuple[str, str]:
         return clip(before, start, width), clip(after, start, width)
     old, new = _WORD.findall(before[start:]), _WORD.findall(after[start:])
     ours = theirs = "…" if start else ""
-    for tag, old_start, old_stop, new_start, new_stop in Levenshtein.opcodes(old, new):
-        was, now = "".join(old[old_start:old_stop]), "".join(new[new_start:new_stop])
-        if tag == "equal":
-            was = now = _shortened(was, is_last=(old_stop, new_stop) == (len(old), len(new)))
+    for run in Levenshtein.opcodes(old, new):
+        was, now = "".join(old[run.src_start : run.src_end]), "".join(new[run.dest_start : run.dest_end])
+        if run.tag == "equal":
+            was = now = _shortened(was, is_last=(run.src_end, run.dest_end) == (len(old), len(new)))
         ours, theirs = ours + clip(was, width=width), theirs + clip(now, width=width)
         if max(len(ours), len(theirs)) > _MOST_WIDTHS * width:
             return ours.removesuffix("…") + "…", theirs.removesuffix("…") + "…"
