@@ -31,6 +31,15 @@ class ScorerFailure(Exception):
     """Our evaluator crashed or ran out of time."""
 
 
+def how_to_install(extra: str) -> str:
+    return f"in the checkout, pip install -e '.[{extra}]'"
+
+
+def the_extra(name: str) -> str:
+    """Ends a message such as "X needs ..."."""
+    return f"the extra `{name}`: {how_to_install(name)}"
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     choices = sorted(known)
     close = get_close_matches(name.lower(), choices, n=3)

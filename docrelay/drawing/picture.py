@@ -6,6 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
+from docrelay.core.errors import the_extra
 from docrelay.core.files import AnyFiles
 from docrelay.drawing.panel import WIDTH, Panel
 from docrelay.scoring import Document, Record
@@ -89,4 +90,4 @@ class Picture:
         try:
             return import_module(module)
         except (ImportError, OSError):
-            raise CannotDraw(f"it needs the extra `{extra}`: in the checkout, pip install -e '.[{extra}]'") from None
+            raise CannotDraw(f"it needs {the_extra(extra)}") from None

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docrelay import __version__
-from docrelay.core.errors import InputError
+from docrelay.core.errors import InputError, the_extra
 from docrelay.core.jsonl import Json
 from docrelay.editors.toolbox import Answer, Toolbox, own_name, portable
 from docrelay.models.messages import ToolDefinition
@@ -31,7 +31,7 @@ class Served(NamedTuple):
 
 def require_mcp(user: str = "this") -> None:
     if find_spec("mcp") is None:
-        raise InputError(f"{user} needs the extra `mcp`: in the checkout, pip install -e '.[mcp]'")
+        raise InputError(f"{user} needs {the_extra('mcp')}")
 
 
 async def serve_stdio(tools: Sequence[ToolDefinition], call: Call, instructions: str) -> None:

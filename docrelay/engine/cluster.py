@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
-from docrelay.core.errors import InputError, Outage, ScorerFailure
+from docrelay.core.errors import InputError, Outage, ScorerFailure, the_extra
 from docrelay.core.executor import Executor
 
 Result = TypeVar("Result")
@@ -23,9 +23,7 @@ def connect(address: str) -> Iterator[Executor]:
     try:
         import distributed
     except ImportError:
-        raise InputError(
-            "--scheduler needs the extra `cluster`: in the checkout, pip install -e '.[cluster]'"
-        ) from None
+        raise InputError(f"--scheduler needs {the_extra('cluster')}") from None
     open_client: Any = distributed.Client
     try:
         if (parts := urlsplit(address)).scheme not in ("tcp", "tls") or not parts.port:

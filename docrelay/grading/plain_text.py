@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from posixpath import splitext
 from typing import Literal, NamedTuple
 
-from docrelay.core.errors import InputError
+from docrelay.core.errors import InputError, the_extra
 from docrelay.dataset.registry import get_domain
 from docrelay.grading.detect import typical_domain
 from docrelay.scoring import Document, ParseError, Record
 
-PDF_HINT = "the extra `pdf`: in the checkout, pip install -e '.[pdf]'"
+PDF_HINT = the_extra("pdf")
 _OFFICE = ("docx", "xlsx", "pptx")
 _MOST_BYTES, _MOST_UNZIPPED = 32 << 20, 128 << 20
 _WRITTEN_KINDS = ("paragraph", "cell", "header", "footer", "footnote", "endnote", "note", "comment", "shape")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from docrelay.core.errors import the_extra
 from docrelay.scoring import BinaryFiles, Document, ParseError, Record, Unscorable
 
 Array = NDArray[Any]
@@ -20,7 +21,7 @@ def require(module: str, domain: str) -> None:
     try:
         import_module(module)
     except (ImportError, OSError):
-        raise Unscorable(f"{domain} needs the extra `media`: in the checkout, pip install -e '.[media]'") from None
+        raise Unscorable(f"{domain} needs {the_extra('media')}") from None
 
 
 def read_each(files: BinaryFiles, document: Document, read: Callable[[str, bytes, Document], None]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
-from docrelay.core.errors import InputError
+from docrelay.core.errors import InputError, the_extra
 from docrelay.core.jsonl import Json
 from docrelay.models.endpoint import Endpoint
 from docrelay.models.families import takes_thinking_budget
@@ -64,8 +64,7 @@ class AnthropicMessages(SdkProvider):
         try:
             import anthropic
         except ImportError:
-            hint = "in the checkout, pip install -e '.[anthropic]'"
-            raise InputError(f"{self.spec.model} needs the extra `anthropic`: {hint}") from None
+            raise InputError(f"{self.spec.model} needs {the_extra('anthropic')}") from None
         if endpoint.key is None:
             raise InputError(f"entra_id does not work with the Messages API: give {self.spec.model} a key")
         return anthropic

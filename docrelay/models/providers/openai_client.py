@@ -7,7 +7,7 @@ from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from docrelay.core.errors import InputError
+from docrelay.core.errors import InputError, the_extra
 from docrelay.core.jsonl import Json
 from docrelay.models.endpoint import Endpoint, is_at_openai
 from docrelay.models.families import charges_for_cache_writes
@@ -84,5 +84,5 @@ def _azure_identity() -> ModuleType:
     try:
         import azure.identity
     except ImportError:
-        raise InputError("entra_id needs the extra `azure`: in the checkout, pip install -e '.[azure]'") from None
+        raise InputError(f"entra_id needs {the_extra('azure')}") from None
     return azure.identity

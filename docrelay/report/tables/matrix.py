@@ -8,7 +8,7 @@ import pandas as pd
 from docrelay.report.analysis import Analysis
 from docrelay.report.lineup import INCOMPLETE, Lineup
 from docrelay.report.tables.base import Grid, Table, cell
-from docrelay.report.tables.reconstruction import BANDS
+from docrelay.report.tables.reconstruction import BANDS, STAND_IN_NOTE
 
 # Each is darker than the last, so they keep their order in grey.
 BAND_COLOURS = dict(zip(BANDS, ("FBFDFF", "FAE9A8", "F9CF7A", "F7AF5C", "EE8845", "C4452D", "8C1A24"), strict=True))
@@ -55,7 +55,7 @@ def matrix(analysis: Analysis, tables: Sequence[Table]) -> Matrix:
     frame = frame.assign(mean=means).sort_values(["category", "mean", "domain"], ascending=[True, False, True])
     notes = lineup.notes
     if frame["stand_ins"].any():
-        notes.append("* Fidelity is used as the score, for want of a judge or tests.")
+        notes.append(STAND_IN_NOTE)
     frame = frame.drop(columns="mean").reset_index(drop=True)
     return Matrix("matrix", f"{lineup.metric} by domain and model", frame, analysis.runs, notes, lineup=lineup)
 

@@ -15,6 +15,7 @@ from docrelay.report.tables.base import Table, cell, frame_of, percent
 
 READY_AT = 20
 BANDS = ("98-100", "95-98", "90-95", "80-90", "70-80", "55-70", "0-55")
+STAND_IN_NOTE = "* Fidelity is used as the score, for want of a judge or tests."
 _FLOORS = (98, 95, 90, 80 + 10**-DIGITS, 70, 55, 0)  # 80 itself is catastrophic.
 _RANKING_COLUMNS = (
     *("k", "rs", "low", "high", "no_shortcuts", "rs_verified", "domain_mean"),
@@ -136,7 +137,7 @@ def by_group(analysis: Analysis, column: str) -> Table:
     if column == "domain" and len(frame):
         table.brief = _side_by_side(analysis, frame)
         if frame["stand_ins"].any():
-            table.notes.append("* Fidelity is used as the score, for want of a judge or tests.")
+            table.notes.append(STAND_IN_NOTE)
     return table
 
 

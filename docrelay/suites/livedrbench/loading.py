@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from docrelay.core.errors import InputError, unknown_name
+from docrelay.core.errors import InputError, the_extra, unknown_name
 from docrelay.core.jsonl import Json, decode
 from docrelay.dataset.hub import download_folder
 from docrelay.dataset.loading import HUB
@@ -68,9 +68,7 @@ def _parquet_rows(path: Path) -> list[Json]:
     try:
         import polars
     except ImportError:
-        raise InputError(
-            f"{path.name} needs the extra `parquet`: in the checkout, pip install -e '.[parquet]'"
-        ) from None
+        raise InputError(f"{path.name} needs {the_extra('parquet')}") from None
     try:
         return polars.read_parquet(path.read_bytes()).to_dicts()
     except polars.exceptions.PolarsError as error:

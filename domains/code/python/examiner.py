@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docrelay import sandbox
-from docrelay.core.errors import InputError, ScorerFailure, Unscorable
+from docrelay.core.errors import InputError, ScorerFailure, Unscorable, how_to_install
 from docrelay.scoring import Exam, Files, divide
 from domains.code.python.modules import imported, intruders, not_installed
 
@@ -90,9 +90,7 @@ def _trial(suite: Suite) -> Run:
 
 def _require(suite: Suite, *, anywhere: bool) -> None:
     if missing := not_installed(suite.imports(anywhere=anywhere), dict(suite.files)):
-        advice = "".join(
-            f"; in the checkout, pip install -e '.[{_EXTRAS[name]}]' adds {name}" for name in missing if name in _EXTRAS
-        )
+        advice = "".join(f"; {how_to_install(_EXTRAS[name])} adds {name}" for name in missing if name in _EXTRAS)
         raise Unscorable(f"the seed or its tests import what is not installed: {', '.join(missing)}{advice}")
 
 
